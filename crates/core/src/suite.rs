@@ -1,0 +1,88 @@
+//! What is known of a test suite, whether it came from a folder or from a project's store.
+
+use crate::history::Run;
+use crate::{Change, Rows};
+
+/// A position in [`Suite::tests`].
+pub type TestIndex = u32;
+/// A unit of coverage, usually an executable line; a position in [`Source::units`].
+pub type UnitIndex = u32;
+
+/// A test suite. Only `tests` is needed; each technique and metric says what else it lacks.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Suite {
+    /// The tests, in native order.
+    pub tests: Vec<Test>,
+    /// Row i holds the units that test i covers, ascending and without repeats. The row of a
+    /// test whose coverage was never recorded is empty.
+    pub coverage: Option<Rows>,
+    /// Where the units lie in the source.
+    pub source: Option<Source>,
+    /// The units that run at load time, outside any test; ascending.
+    pub load_time: Vec<UnitIndex>,
+    /// Data files, and the tests that read them.
+    pub reads: Vec<Readers>,
+    /// The known changes. A project's store has at most one: what is still to be tested.
+    pub changes: Vec<Change>,
+    /// Past runs, oldest first.
+    pub history: Vec<Run>,
+}
+
+/// One test.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Test {
+    /// Opaque text, unique in the suite.
+    pub id: String,
+    /// Run time, in seconds for a project's store; 1 in a suite without costs.
+    pub cost: f64,
+    /// How much a failure matters, where it was stated outright.
+    pub criticality: Option<f64>,
+    /// The file that defines the test, where the runner tells.
+    pub file: Option<String>,
+}
+
+impl Test {
+    /// A test of which only the cost is known.
+    pub fn new(id: impl Into<String>, cost: f64) -> Self {
+        Self { id: id.into(), cost, criticality: None, file: None }
+    }
+}
+
+/// Every executable line of the code under test, covered or not.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Source {
+    /// Paths relative to the repository's root, with `/` between folders.
+    pub files: Vec<String>,
+    /// The functions of those files.
+    pub functions: Vec<Function>,
+    /// The units. Several can share a line: edited-away code stays a unit, at the line where it
+    /// stood, until the tests that ran it are recorded again.
+    pub units: Vec<Unit>,
+}
+
+/// A function, or a file's top-level code.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Function {
+    /// A position in [`Source::files`].
+    pub file: u32,
+    /// Empty for top-level code.
+    pub name: String,
+}
+
+/// Where a unit lies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Unit {
+    /// A position in [`Source::functions`].
+    pub function: u32,
+    /// From 1.
+    pub line: u32,
+}
+
+/// A data file and the tests that read it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Readers {
+    /// The file.
+    pub path: String,
+    /// Ascending.
+    pub tests: Vec<TestIndex>,
+}

@@ -1,0 +1,1 @@
+//! Brings reports of past runs into the store.

@@ -1,0 +1,1 @@
+//! Control of test runners for firstfail.

@@ -1,0 +1,1 @@
+//! What firstfail has learned of a project, and fingerprints of its files.

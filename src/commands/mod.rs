@@ -1,0 +1,53 @@
+//! The commands, one a file, in three groups.
+
+mod history;
+mod running;
+mod suites;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::output::Format;
+
+/// Runs first the tests that your change most probably broke.
+#[derive(clap::Parser)]
+#[command(version, after_help = "Start with: firstfail run -x -- pytest")]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Options of every command.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The store's folder [default: .firstfail in the project's root]
+    #[arg(long, global = true, value_name = "DIR", env = "FIRSTFAIL_STORE")]
+    store: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Running(running::Command),
+    #[command(flatten)]
+    Suites(suites::Command),
+    #[command(flatten)]
+    History(history::Command),
+}
+
+impl Arguments {
+    pub fn execute(self) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Running(command) => return command.execute(&self.common),
+            Command::Suites(command) => command.execute(&self.common)?,
+            Command::History(command) => command.execute(&self.common)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,27 @@
+//! The `firstfail` command line.
+
+mod commands;
+mod output;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Our own errors; `run` otherwise exits as the test command does.
+const OWN_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    match commands::Arguments::parse().execute() {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("firstfail: error: {error:#}");
+            ExitCode::from(OWN_ERROR)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
