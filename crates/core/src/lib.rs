@@ -4,7 +4,9 @@
 
 mod change;
 pub mod engine;
+mod fault;
 pub mod history;
+mod profile;
 pub mod risk;
 mod rows;
 pub mod running;
@@ -12,6 +14,10 @@ mod suite;
 mod technique;
 
 pub use change::{Change, ChangedLine, Edit, LineKind};
+pub use fault::Fault;
+pub use profile::{Operation, Profile};
 pub use rows::Rows;
-pub use suite::{Function, Readers, Source, Suite, Test, TestIndex, Unit, UnitIndex};
+pub use suite::{
+    Function, Readers, Source, Suite, Test, TestIndex, Unit, UnitIndex, UnknownChange,
+};
 pub use technique::{RankError, Ranked, Ranking, Technique};

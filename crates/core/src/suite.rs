@@ -1,7 +1,7 @@
 //! What is known of a test suite, whether it came from a folder or from a project's store.
 
 use crate::history::Run;
-use crate::{Change, Rows};
+use crate::{Change, Fault, Profile, Rows};
 
 /// A position in [`Suite::tests`].
 pub type TestIndex = u32;
@@ -18,6 +18,10 @@ pub struct Suite {
     pub coverage: Option<Rows>,
     /// Where the units lie in the source.
     pub source: Option<Source>,
+    /// Whether `source` places units in files only, so that its functions mean nothing.
+    pub functions_unknown: bool,
+    /// Row i holds the functions that test i covers, for a suite whose `source` does not tell.
+    pub function_coverage: Option<Rows>,
     /// The units that run at load time, outside any test; ascending.
     pub load_time: Vec<UnitIndex>,
     /// Data files, and the tests that read them.
@@ -26,7 +30,46 @@ pub struct Suite {
     pub changes: Vec<Change>,
     /// Past runs, oldest first.
     pub history: Vec<Run>,
+    /// Known faults, against which an order can be scored.
+    pub faults: Vec<Fault>,
+    /// What users do with the program, and which tests do the same.
+    pub profile: Option<Profile>,
 }
+
+impl Suite {
+    /// The change named `id` or, without one, the suite's only change.
+    pub fn change(&self, id: Option<&str>) -> Result<Option<&Change>, UnknownChange> {
+        let Some(id) = id else {
+            return Ok(self.changes.first().filter(|_| self.changes.len() == 1));
+        };
+        let found = self.changes.iter().find(|change| change.id == id);
+        found.map(Some).ok_or_else(|| UnknownChange(id.to_owned()))
+    }
+
+    /// Each test's cost.
+    pub fn costs(&self) -> Vec<f64> {
+        self.tests.iter().map(|test| test.cost).collect()
+    }
+
+    /// Each test's criticality: as stated, or else from the profile, or else 1.
+    pub fn criticalities(&self) -> Vec<f64> {
+        let count = self.tests.len();
+        let implied = self
+            .profile
+            .as_ref()
+            .map_or_else(|| vec![1.0; count], |profile| profile.criticalities(count));
+        self.tests
+            .iter()
+            .zip(implied)
+            .map(|(test, implied)| test.criticality.unwrap_or(implied))
+            .collect()
+    }
+}
+
+/// A suite has no change of this name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the suite has no change named `{0}`")]
+pub struct UnknownChange(pub String);
 
 /// One test.
 #[derive(Debug, Clone, PartialEq)]

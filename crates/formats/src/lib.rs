@@ -1,4 +1,13 @@
 //! Readers and writers for the files that firstfail exchanges.
 
+mod error;
+mod folder;
+pub mod history_folder;
 pub mod junit;
+mod names;
 pub mod settings;
+pub mod suite_folder;
+pub mod table;
+mod text;
+
+pub use error::FileError;

@@ -1,0 +1,95 @@
+//! `changes.csv`, `changed-names.csv` and `pending.csv`.
+
+use firstfail_core::{Change, ChangedLine, Edit, LineKind};
+
+use super::make_set;
+use crate::FileError;
+use crate::folder::{CHANGED_NAMES, CHANGES, Folder, PENDING, TESTS};
+use crate::names::{Names, not_in};
+use crate::table::{Column, Table};
+
+const COLUMNS: [&str; 5] = ["change", "file", "line", "kind", "edit"];
+const NAME_COLUMNS: [&str; 4] = ["change", "file", "name", "edit"];
+const PENDING_COLUMNS: [&str; 4] = ["change", "file", "test", "edit"];
+const KINDS: [(&str, LineKind); 4] = [
+    ("modified", LineKind::Modified),
+    ("deleted", LineKind::Deleted),
+    ("inserted-after", LineKind::InsertedAfter),
+    ("dependent", LineKind::Dependent),
+];
+
+pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Vec<Change>, FileError> {
+    let mut edits = Edits::default();
+    if let Some(table) = folder.table(CHANGES, &COLUMNS[..4])? {
+        edits.read_lines(table)?;
+    }
+    edits.read_details(folder, CHANGED_NAMES, NAME_COLUMNS, |edit, table, name| {
+        edit.names.push(table.text(name)?.to_owned());
+        Ok(())
+    })?;
+    edits.read_details(folder, PENDING, PENDING_COLUMNS, |edit, table, test| {
+        edit.pending.get_or_insert_default().extend(ids.find_optional(table, test, TESTS)?);
+        Ok(())
+    })?;
+    for (change, mut edit) in edits.edits {
+        edit.pending.iter_mut().for_each(make_set);
+        edits.changes[change].edits.push(edit);
+    }
+    Ok(edits.changes)
+}
+
+#[derive(Default)]
+struct Edits {
+    changes: Vec<Change>,
+    /// Each with the position of its change.
+    edits: Vec<(usize, Edit)>,
+    keys: Names,
+}
+
+impl Edits {
+    fn read_lines(&mut self, mut table: Table) -> Result<(), FileError> {
+        let [change, file, line, kind, label] = table.columns(COLUMNS);
+        let mut ids = Names::default();
+        while table.advance()? {
+            let id = table.text(change)?;
+            let (index, is_new) = ids.add(id);
+            self.changes.extend(is_new.then(|| Change { id: id.to_owned(), edits: Vec::new() }));
+            if [file, line, kind].iter().all(|&cell| table.optional_text(cell).is_none()) {
+                continue;
+            }
+            let path = table.text(file)?;
+            let new = || (index as usize, Edit { file: path.to_owned(), ..Edit::default() });
+            let (_, edit) =
+                self.keys.entry(&key(&table, [change, file, label]), &mut self.edits, new);
+            if table.optional_text(line).is_some() {
+                let (line, kind) = (table.whole_number(line)?, table.word(kind, &KINDS)?);
+                edit.lines.push(ChangedLine { line, kind });
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a file whose rows each name an edit and say one more thing about it.
+    fn read_details(
+        &mut self,
+        folder: &Folder,
+        name: &str,
+        columns: [&'static str; 4],
+        add: impl Fn(&mut Edit, &Table, Column) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        let Some(mut table) = folder.table(name, &columns[..3])? else { return Ok(()) };
+        let [change, file, detail, label] = table.columns(columns);
+        while table.advance()? {
+            let index = self.keys.get(&key(&table, [change, file, label]));
+            let index =
+                index.ok_or_else(|| table.error(format!("this edit {}", not_in(CHANGES))))?;
+            add(&mut self.edits[index as usize].1, &table, detail)?;
+        }
+        Ok(())
+    }
+}
+
+/// What tells one edit from another.
+fn key(table: &Table, columns: [Column; 3]) -> String {
+    columns.map(|column| table.optional_text(column).unwrap_or_default()).join("\0")
+}

@@ -1,0 +1,54 @@
+//! `faults.csv`.
+
+use firstfail_core::{Change, Fault};
+
+use super::make_set;
+use super::tests_file::Costs;
+use crate::FileError;
+use crate::folder::{CHANGES, FAULTS, Folder, TESTS};
+use crate::names::{Names, not_in};
+
+const COLUMNS: [&str; 4] = ["fault", "test", "change", "cost"];
+
+/// Without `changes.csv`, the versions that faults name are added to `changes`, with no edits.
+pub(super) fn read(
+    folder: &Folder,
+    ids: &Names,
+    changes: &mut Vec<Change>,
+) -> Result<Vec<Fault>, FileError> {
+    let Some(mut table) = folder.table(FAULTS, &COLUMNS[..2])? else { return Ok(Vec::new()) };
+    let [fault, test, change, cost] = table.columns(COLUMNS);
+    let (mut faults, mut names, mut costs) = (Vec::new(), Names::default(), Costs::default());
+    let changes_are_declared = !changes.is_empty();
+    let mut versions = Names::default();
+    for change in changes.iter() {
+        versions.add(&change.id);
+    }
+    while table.advance()? {
+        let (id, version) = (table.text(fault)?, table.optional_text(change));
+        let cost = costs.read(&table, cost)?;
+        if let Some(version) = version.filter(|version| versions.add(version).1) {
+            if changes_are_declared {
+                return Err(table.bad_cell(change, &not_in(CHANGES)));
+            }
+            changes.push(Change { id: version.to_owned(), edits: Vec::new() });
+        }
+        let new = || Fault {
+            id: id.to_owned(),
+            tests: Vec::new(),
+            change: version.map(str::to_owned),
+            cost,
+        };
+        let known = names.entry(id, &mut faults, new);
+        if known.cost != cost || known.change.as_deref() != version {
+            let what = if known.cost != cost { "cost" } else { "change" };
+            return Err(table.bad_cell(
+                fault,
+                &format!("has another {what} in an earlier row; make them agree"),
+            ));
+        }
+        known.tests.extend(ids.find_optional(&table, test, TESTS)?);
+    }
+    faults.iter_mut().for_each(|fault| make_set(&mut fault.tests));
+    Ok(faults)
+}

@@ -1,0 +1,55 @@
+//! `operations.csv` and `uses.csv`.
+
+use std::path::Path;
+
+use firstfail_core::{Operation, Profile};
+
+use super::make_set;
+use crate::FileError;
+use crate::folder::{Folder, OPERATIONS, TESTS, USES};
+use crate::names::Names;
+use crate::table::{RunningTotal, Table};
+
+const USE_COLUMNS: [&str; 2] = ["test", "operation"];
+
+pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Option<Profile>, FileError> {
+    let (path, mut uses) = match (folder.find(OPERATIONS), folder.table(USES, &USE_COLUMNS)?) {
+        (Some(path), Some(uses)) => (path, uses),
+        (None, None) => return Ok(None),
+        _ => {
+            let message = format!("a profile needs both {OPERATIONS} and {USES}; add the other");
+            return Err(FileError::new(&folder.path, message));
+        }
+    };
+    let (mut operations, names) = read_operations(&path)?;
+    let [test, operation] = uses.columns(USE_COLUMNS);
+    while uses.advance()? {
+        let test = ids.find(&uses, test, TESTS)?;
+        if let Some(operation) = names.find_optional(&uses, operation, OPERATIONS)? {
+            operations[operation as usize].tests.push(test);
+        }
+    }
+    operations.iter_mut().for_each(|operation| make_set(&mut operation.tests));
+    Ok(Some(Profile { operations }))
+}
+
+/// Reads operations with their probabilities or counts, but without tests.
+pub(crate) fn read_operations(path: &Path) -> Result<(Vec<Operation>, Names), FileError> {
+    let mut table = Table::open(path, &["operation"])?;
+    let [name] = table.columns(["operation"]);
+    let usage = table.columns(["probability", "count"]).into_iter().find(|column| column.exists());
+    let usage =
+        usage.ok_or_else(|| table.error("the header needs a `probability` or `count` column"))?;
+    let (mut operations, mut names, mut total) =
+        (Vec::new(), Names::default(), RunningTotal::default());
+    while table.advance()? {
+        let usage = table.number(usage)?;
+        total.add(&table, name, usage)?;
+        let name = names.declare(&table, name)?.to_owned();
+        operations.push(Operation { name, usage, tests: Vec::new() });
+    }
+    if operations.iter().all(|operation| operation.usage == 0.0) {
+        return Err(FileError::new(path, "no operation has a probability or count above 0"));
+    }
+    Ok((operations, names))
+}

@@ -1,0 +1,55 @@
+//! `tests.csv`.
+
+use firstfail_core::Test;
+
+use crate::FileError;
+use crate::folder::{Folder, TESTS};
+use crate::names::Names;
+use crate::table::{Column, RunningTotal, Table};
+
+const COLUMNS: [&str; 4] = ["test", "cost", "criticality", "file"];
+
+pub(super) fn read(folder: &Folder) -> Result<(Vec<Test>, Names), FileError> {
+    let mut table = folder.required_table(TESTS, &COLUMNS[..1])?;
+    let [test, cost, criticality, file] = table.columns(COLUMNS);
+    let (mut tests, mut ids) = (Vec::new(), Names::default());
+    let (mut costs, mut total) = (Costs::default(), RunningTotal::default());
+    while table.advance()? {
+        let id = ids.declare(&table, test)?;
+        let cost = costs.read(&table, cost)?;
+        if let Some(cost) = cost {
+            total.add(&table, test, cost)?;
+        }
+        tests.push(Test {
+            criticality: table.optional_number(criticality)?,
+            file: table.optional_text(file).map(str::to_owned),
+            ..Test::new(id, cost.unwrap_or(1.0))
+        });
+    }
+    if tests.is_empty() {
+        return Err(FileError::new(table.path(), "there is no test below the header"));
+    }
+    Ok((tests, ids))
+}
+
+/// Reads a column of costs, which must be all filled in or all blank.
+#[derive(Default)]
+pub(super) struct Costs {
+    any_given: bool,
+    first_blank: Option<u64>,
+}
+
+impl Costs {
+    pub fn read(&mut self, table: &Table, column: Column) -> Result<Option<f64>, FileError> {
+        let cost = table.optional_number(column)?;
+        self.any_given |= cost.is_some();
+        self.first_blank = self.first_blank.or(cost.is_none().then(|| table.line()));
+        match self.first_blank {
+            Some(line) if self.any_given => {
+                let message = "the cost is blank, but other rows have one; give all costs or none";
+                Err(FileError::at(table.path(), line, message))
+            }
+            _ => Ok(cost),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! `units.csv`.
+
+use firstfail_core::{Function, Source, Unit};
+
+use crate::FileError;
+use crate::folder::{Folder, UNITS};
+use crate::names::Names;
+
+const COLUMNS: [&str; 4] = ["unit", "file", "line", "function"];
+
+pub(super) struct Units {
+    pub source: Source,
+    pub names: Names,
+    pub functions_unknown: bool,
+}
+
+pub(super) fn read(folder: &Folder) -> Result<Option<Units>, FileError> {
+    let Some(mut table) = folder.table(UNITS, &COLUMNS[..3])? else { return Ok(None) };
+    let [unit, file, line, function] = table.columns(COLUMNS);
+    let (mut source, mut names) = (Source::default(), Names::default());
+    let (mut files, mut functions) = (Names::default(), Names::default());
+    let mut key = String::new();
+    while table.advance()? {
+        names.declare(&table, unit)?;
+        let (path, name) = (table.text(file)?, table.optional_text(function).unwrap_or_default());
+        key.clear();
+        key.extend([path, "\0", name]);
+        let (function, is_new) = functions.add(&key);
+        if is_new {
+            let (file, is_new) = files.add(path);
+            source.files.extend(is_new.then(|| path.to_owned()));
+            source.functions.push(Function { file, name: name.to_owned() });
+        }
+        source.units.push(Unit { function, line: table.whole_number(line)? });
+    }
+    Ok(Some(Units { source, names, functions_unknown: !function.exists() }))
+}

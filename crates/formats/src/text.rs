@@ -1,0 +1,57 @@
+//! Text files, read as a stream.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::FileError;
+
+/// The longest line or CSV row, in bytes. It keeps a file of another kind from filling memory.
+pub(crate) const LONGEST_LINE: usize = 64 << 20;
+pub(crate) const TOO_LONG: &str = "the line is longer than the limit of 64 MiB";
+pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
+
+pub(crate) type Text = BufReader<Box<dyn Read>>;
+
+/// Opens UTF-8 text, or UTF-16 with a byte-order mark.
+pub(crate) fn open(path: &Path) -> Result<Text, FileError> {
+    File::open(path).map(decode).map_err(|error| FileError::new(path, error))
+}
+
+pub(crate) fn decode(bytes: impl Read + 'static) -> Text {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    BufReader::with_capacity(1 << 16, Box::new(text))
+}
+
+/// Gives `visit` each line without its end. A message from `visit` is placed at that line.
+pub(crate) fn for_each_line(
+    mut text: Text,
+    path: &Path,
+    mut visit: impl FnMut(&str) -> Result<(), String>,
+) -> Result<(), FileError> {
+    let mut bytes = Vec::new();
+    let mut number = 0;
+    loop {
+        bytes.clear();
+        let read = text.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut bytes);
+        match read.map_err(|error| FileError::new(path, error))? {
+            0 => return Ok(()),
+            1..=LONGEST_LINE => {}
+            _ => return Err(FileError::at(path, number + 1, TOO_LONG)),
+        }
+        let line = str::from_utf8(&bytes).map_err(|_| FileError::at(path, number + 1, NOT_UTF8))?;
+        let line = line.strip_suffix('\n').unwrap_or(line);
+        // A lone carriage return ends a line too.
+        for line in line.strip_suffix('\r').unwrap_or(line).split('\r') {
+            number += 1;
+            visit(line).map_err(|message| FileError::at(path, number, message))?;
+        }
+    }
+}
+
+/// Whether a line is Markdown's mark around a block, copied along with the block.
+pub(crate) fn is_code_fence(line: &str) -> bool {
+    line.strip_prefix("```").is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_lowercase()))
+}
