@@ -1,0 +1,136 @@
+//! The elements of an XML file, as a stream. Text is passed over and never held in memory.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use quick_xml::encoding::DecodingReader;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use crate::FileError;
+
+const LONGEST_TAG: u64 = 64 << 20;
+const DEEPEST: usize = 1000;
+
+/// The start or the end of an element.
+pub(super) enum Element<'a> {
+    Start(&'a BytesStart<'a>),
+    End,
+}
+
+/// Whether to read on.
+pub(super) type Flow = std::ops::ControlFlow<()>;
+
+/// Gives `visit` each element's start and end. A message from `visit` is placed at that line.
+pub(super) fn for_each(
+    path: &Path,
+    mut visit: impl FnMut(Element) -> Result<Flow, String>,
+) -> Result<(), FileError> {
+    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
+    let text = DecodingReader::new(BufReader::with_capacity(1 << 16, file));
+    let mut reader = Reader::from_reader(text.take(LONGEST_TAG));
+    reader.config_mut().expand_empty_elements = true;
+    let (mut markup, mut line, mut depth) = (Vec::new(), 1, 0);
+    loop {
+        markup.clear();
+        let is_first = reader.buffer_position() == 0;
+        let event = reader.read_event_into(&mut markup);
+        let at_line = |message| FileError::at(path, line, message);
+        if reader.get_ref().limit() == 0 {
+            return Err(at_line("a tag or comment is longer than the limit of 64 MiB".into()));
+        }
+        let flow = match event.map_err(|error| at_line(format!("this is not XML: {error}")))? {
+            Event::Start(_) if depth == DEEPEST => {
+                Err(format!("elements nest deeper than the limit of {DEEPEST}"))
+            }
+            Event::Start(tag) => {
+                depth += 1;
+                visit(Element::Start(&tag))
+            }
+            Event::End(_) => {
+                depth -= 1;
+                visit(Element::End)
+            }
+            Event::Decl(declaration) if is_first => {
+                if let Some(encoding) = declaration.encoder() {
+                    reader.get_mut().get_mut().set_encoding(encoding);
+                }
+                Ok(Flow::Continue(()))
+            }
+            Event::Eof if depth > 0 => Err("the file ends inside an element: it is cut off".into()),
+            Event::Eof => Ok(Flow::Break(())),
+            _ => Ok(Flow::Continue(())),
+        };
+        if flow.map_err(at_line)?.is_break() {
+            return Ok(());
+        }
+        line += line_ends(&markup);
+        if depth > 0 {
+            skip_text(reader.get_mut().get_mut(), &mut line)
+                .map_err(|error| FileError::at(path, line, error))?;
+        }
+        reader.get_mut().set_limit(LONGEST_TAG);
+    }
+}
+
+/// The values of the attributes called `names`; a missing one is empty.
+pub(super) fn attributes<'a, const N: usize>(
+    tag: &'a BytesStart,
+    names: [&str; N],
+) -> Result<[Cow<'a, str>; N], String> {
+    let mut values = [const { Cow::Borrowed("") }; N];
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(|error| format!("this is not XML: {error}"))?;
+        let key = attribute.key.into_inner();
+        if let Some(index) = names.iter().position(|&name| name == key) {
+            values[index] = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map_err(|error| format!("the value of `{key}` is not XML: {error}"))?;
+        }
+    }
+    Ok(values)
+}
+
+/// Moves on to the next tag. Captured output, most of a large report, is text or CDATA.
+fn skip_text(text: &mut impl BufRead, line: &mut u64) -> io::Result<()> {
+    loop {
+        let bytes = text.fill_buf()?;
+        let length = memchr::memchr(b'<', bytes).unwrap_or(bytes.len());
+        if length > 0 {
+            *line += line_ends(&bytes[..length]);
+            text.consume(length);
+        } else if bytes.starts_with(b"<![CDATA[") {
+            skip_cdata(text, line)?;
+        } else {
+            return Ok(());
+        }
+    }
+}
+
+fn skip_cdata(text: &mut impl BufRead, line: &mut u64) -> io::Result<()> {
+    // The closing `]]>` can straddle two buffers.
+    let mut tail = [0; 2];
+    let shifted = |tail: [u8; 2], bytes: &[u8]| match bytes {
+        [] => tail,
+        [only] => [tail[1], *only],
+        [.., before, last] => [*before, *last],
+    };
+    loop {
+        let bytes = text.fill_buf()?;
+        let end =
+            memchr::memchr_iter(b'>', bytes).find(|&at| shifted(tail, &bytes[..at]) == *b"]]");
+        let length = end.map_or(bytes.len(), |at| at + 1);
+        tail = shifted(tail, bytes);
+        *line += line_ends(&bytes[..length]);
+        text.consume(length);
+        if end.is_some() || length == 0 {
+            return Ok(());
+        }
+    }
+}
+
+fn line_ends(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
