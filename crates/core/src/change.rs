@@ -1,5 +1,7 @@
 //! What differs between two versions of the code.
 
+use std::collections::BTreeSet;
+
 use crate::TestIndex;
 
 /// A set of edits, tested together.
@@ -9,6 +11,14 @@ pub struct Change {
     pub id: String,
     /// A file has several edits, with different lines, when they are pending for different tests.
     pub edits: Vec<Edit>,
+}
+
+impl Change {
+    /// The paths of the files that differ, sorted.
+    pub fn altered_files(&self) -> Vec<&str> {
+        let altered = self.edits.iter().filter(|edit| edit.alters_file());
+        BTreeSet::from_iter(altered.map(|edit| edit.file.as_str())).into_iter().collect()
+    }
 }
 
 /// Changed lines of one file.

@@ -54,3 +54,38 @@ impl<T, R: IntoIterator<Item = T>> FromIterator<R> for Rows<T> {
         all
     }
 }
+
+/// Rows of numbers are a sparse matrix: each row lists its columns, ascending.
+impl Rows {
+    /// One more than the highest number in any row.
+    pub fn columns(&self) -> usize {
+        self.iter().filter_map(|row| row.last()).max().map_or(0, |&last| last as usize + 1)
+    }
+
+    /// How many rows hold each column.
+    pub fn column_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.columns()];
+        self.items.iter().for_each(|&column| counts[column as usize] += 1);
+        counts
+    }
+
+    /// The same matrix with each column renumbered, or dropped; several may become one.
+    pub fn map_columns(&self, mut renumber: impl FnMut(u32) -> Option<u32>) -> Self {
+        let (mut mapped, mut columns) = (Self::default(), Vec::new());
+        for row in self.iter() {
+            columns.extend(row.iter().filter_map(|&column| renumber(column)));
+            columns.dedup();
+            make_set(&mut columns);
+            mapped.push(columns.drain(..));
+        }
+        mapped
+    }
+}
+
+/// Makes a list ascending and without repeats, as a suite's lists of tests and units must be.
+pub fn make_set(list: &mut Vec<u32>) {
+    if !list.is_sorted_by(|a, b| a < b) {
+        list.sort_unstable();
+        list.dedup();
+    }
+}

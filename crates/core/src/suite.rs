@@ -46,6 +46,17 @@ impl Suite {
         found.map(Some).ok_or_else(|| UnknownChange(id.to_owned()))
     }
 
+    /// Whether `change` alters a file of [`Self::source`].
+    pub fn has_units_in(&self, change: &Change) -> bool {
+        let files = self.source.as_ref().map_or(&[][..], |source| &source.files);
+        change.edits.iter().any(|edit| edit.alters_file() && files.contains(&edit.file))
+    }
+
+    /// The ids of `tests`.
+    pub fn ids(&self, tests: &[TestIndex]) -> Vec<&str> {
+        tests.iter().map(|&test| self.tests[test as usize].id.as_str()).collect()
+    }
+
     /// Each test's cost.
     pub fn costs(&self) -> Vec<f64> {
         self.tests.iter().map(|test| test.cost).collect()
