@@ -1,5 +1,6 @@
 //! Results on standard output, for people or for programs.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
@@ -38,4 +39,45 @@ pub fn some_of(names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String 
     let shown: Vec<String> = names.take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
     let shown = shown.join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
+}
+
+/// `1 test`, `2 tests`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// To six decimal places, without trailing zeros; a smaller number is not shown as zero.
+pub fn number(value: f64) -> String {
+    if value != 0.0 && value.abs() < 1e-6 {
+        return format!("{value:.1e}");
+    }
+    format!("{value:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// Stands in a table for a value that is not known.
+pub const NO_VALUE: &str = "-";
+
+/// Writes rows in aligned columns. The last is not padded, which makes it the place for long ids.
+pub fn write_table(out: &mut dyn Write, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
+    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
+    let lines = || std::iter::once(&header).chain(rows);
+    let widest = |column: usize| lines().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..header.len() - 1).map(widest).collect();
+    for row in lines() {
+        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+        let line = padded.collect::<String>() + &row[widths.len()];
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+/// Tells the user, on standard error, something about a result.
+pub fn note(message: impl Display) {
+    // There is nowhere to report that standard error is closed.
+    writeln!(io::stderr(), "firstfail: {message}").ok();
+}
+
+/// Tells the user that a result may not be what they expect.
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
 }

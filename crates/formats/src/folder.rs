@@ -22,6 +22,25 @@ pub(crate) const USES: &str = "uses.csv";
 pub(crate) const HISTORY: &str = "history.csv";
 pub(crate) const CHANGED_FILES: &str = "changed-files.csv";
 
+/// Every file that has a meaning in a suite folder.
+pub(crate) const ALL_FILES: [&str; 15] = [
+    TESTS,
+    COVERAGE,
+    COVERAGE_PAIRS,
+    FUNCTION_COVERAGE,
+    UNITS,
+    LOAD_TIME,
+    READS,
+    CHANGES,
+    CHANGED_NAMES,
+    PENDING,
+    FAULTS,
+    OPERATIONS,
+    USES,
+    HISTORY,
+    CHANGED_FILES,
+];
+
 /// A folder whose files are found in any letter case, as on the systems where many are saved.
 pub(crate) struct Folder {
     pub path: PathBuf,

@@ -8,11 +8,11 @@ use firstfail_core::{Suite, Test, TestIndex};
 use crate::FileError;
 use crate::folder::{CHANGED_FILES, Folder, HISTORY};
 use crate::names::Names;
-use crate::table::{Column, Table};
+use crate::table::{Column, Table, TableWriter, word_for, write_if_any};
 
-pub(crate) const COLUMNS: [&str; 4] = ["run", "test", "status", "duration"];
-pub(crate) const CHANGED_FILE_COLUMNS: [&str; 2] = ["run", "path"];
-pub(crate) const STATUSES: [(&str, Status); 4] = [
+const COLUMNS: [&str; 4] = ["run", "test", "status", "duration"];
+const CHANGED_FILE_COLUMNS: [&str; 2] = ["run", "path"];
+const STATUSES: [(&str, Status); 4] = [
     ("pass", Status::Pass),
     ("fail", Status::Fail),
     ("flaky", Status::Flaky),
@@ -106,4 +106,24 @@ fn read_changed_files(folder: &Folder, ids: &Names, runs: &mut [Run]) -> Result<
         runs[index as usize].changed_files.push(table.text(path)?.to_owned());
     }
     Ok(())
+}
+
+pub(crate) fn write_runs(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let mut table = TableWriter::create(&folder.join(HISTORY), &COLUMNS)?;
+    for run in &suite.history {
+        if run.outcomes.is_empty() {
+            table.row(&[&run.id, "", "", ""])?;
+        }
+        for outcome in &run.outcomes {
+            let (test, status) =
+                (&suite.tests[outcome.test as usize].id, word_for(outcome.status, &STATUSES));
+            table.row(&[&run.id, test, status, &outcome.seconds.to_string()])?;
+        }
+    }
+    table.finish()?;
+    let paths = suite
+        .history
+        .iter()
+        .flat_map(|run| run.changed_files.iter().map(|path| [run.id.as_str(), path]));
+    write_if_any(&folder.join(CHANGED_FILES), CHANGED_FILE_COLUMNS, paths)
 }

@@ -5,6 +5,7 @@ mod folder;
 pub mod history_folder;
 pub mod junit;
 mod names;
+pub mod order_file;
 pub mod settings;
 pub mod suite_folder;
 pub mod table;

@@ -1,11 +1,19 @@
 //! A project's optional `firstfail.toml`.
 
+mod operations;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+pub use operations::{OperationSettings, Usage};
+
+use crate::{FileError, text};
+
 /// The file's name, at the project's root.
 pub const FILE_NAME: &str = "firstfail.toml";
+const LARGEST: usize = 16 << 20;
 
 /// The contents of `firstfail.toml`. In patterns, `*` is any text and `?` any one character.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -23,26 +31,28 @@ pub struct Settings {
     pub affects_none: Vec<String>,
     /// How many runs the store keeps.
     pub keep_runs: Option<std::num::NonZeroU32>,
-}
-
-/// Settings that could not be read.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {message}", path.display())]
-pub struct SettingsError {
-    path: PathBuf,
-    message: String,
+    /// The operational profile: what users do, by name.
+    pub operations: BTreeMap<String, OperationSettings>,
+    /// A CSV file that gives the operations' probabilities or counts, relative to the root.
+    pub operations_file: Option<PathBuf>,
 }
 
 impl Settings {
     /// Reads the settings of the project at `root`; the defaults if it has none.
-    pub fn read(root: &Path) -> Result<Self, SettingsError> {
+    pub fn read(root: &Path) -> Result<Self, FileError> {
         let path = root.join(FILE_NAME);
         if !path.exists() {
             return Ok(Self::default());
         }
-        let text = std::fs::read_to_string(&path).map_err(|error| error.to_string());
-        let settings =
-            text.and_then(|text| toml::from_str(&text).map_err(|error| error.to_string()));
-        settings.map_err(|message| SettingsError { path, message })
+        let mut toml = String::new();
+        text::for_each_line(text::open(&path)?, &path, |line| {
+            toml.extend([line, "\n"]);
+            if toml.len() > LARGEST {
+                Err("the file is longer than the limit of 16 MiB".into())
+            } else {
+                Ok(())
+            }
+        })?;
+        toml::from_str(&toml).map_err(|error| FileError::new(&path, error.to_string().trim_end()))
     }
 }

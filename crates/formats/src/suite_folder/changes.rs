@@ -1,12 +1,14 @@
 //! `changes.csv`, `changed-names.csv` and `pending.csv`.
 
-use firstfail_core::{Change, ChangedLine, Edit, LineKind};
+use std::path::Path;
 
-use super::make_set;
+use firstfail_core::{Change, ChangedLine, Edit, LineKind, Suite, make_set};
+
+use super::ids_or_blank;
 use crate::FileError;
 use crate::folder::{CHANGED_NAMES, CHANGES, Folder, PENDING, TESTS};
 use crate::names::{Names, not_in};
-use crate::table::{Column, Table};
+use crate::table::{Column, Table, word_for, write_if_any};
 
 const COLUMNS: [&str; 5] = ["change", "file", "line", "kind", "edit"];
 const NAME_COLUMNS: [&str; 4] = ["change", "file", "name", "edit"];
@@ -92,4 +94,32 @@ impl Edits {
 /// What tells one edit from another.
 fn key(table: &Table, columns: [Column; 3]) -> String {
     columns.map(|column| table.optional_text(column).unwrap_or_default()).join("\0")
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let (mut lines, mut names, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    for change in &suite.changes {
+        let id = change.id.as_str();
+        if change.edits.is_empty() {
+            lines.push([id, "", "", "", ""].map(String::from));
+        }
+        for (number, edit) in (1..).zip(&change.edits) {
+            let (file, label) = (edit.file.as_str(), &format!("{number}"));
+            if edit.lines.is_empty() {
+                lines.push([id, file, "", "modified", label].map(String::from));
+            }
+            lines.extend(edit.lines.iter().map(|changed| {
+                [id, file, &changed.line.to_string(), word_for(changed.kind, &KINDS), label]
+                    .map(String::from)
+            }));
+            let detail = |detail: &str| [id, file, detail, label].map(String::from);
+            names.extend(edit.names.iter().map(|name| detail(name)));
+            pending.extend(
+                edit.pending.iter().flat_map(|tests| ids_or_blank(suite, tests)).map(detail),
+            );
+        }
+    }
+    write_if_any(&folder.join(CHANGES), COLUMNS, lines.into_iter())?;
+    write_if_any(&folder.join(CHANGED_NAMES), NAME_COLUMNS, names.into_iter())?;
+    write_if_any(&folder.join(PENDING), PENDING_COLUMNS, pending.into_iter())
 }

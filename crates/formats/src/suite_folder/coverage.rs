@@ -3,15 +3,13 @@
 
 use std::path::Path;
 
-use firstfail_core::{Readers, Rows, Suite, UnitIndex};
+use firstfail_core::{Readers, Rows, Suite, make_set};
 
-use super::{make_set, units};
-use crate::error::excerpt;
-use crate::folder::{
-    COVERAGE, COVERAGE_PAIRS, FUNCTION_COVERAGE, Folder, LOAD_TIME, READS, TESTS, UNITS,
-};
-use crate::names::{Names, not_in};
-use crate::table::Table;
+use super::unit_lists::{self, UnitNames, read_rows};
+use super::{ids_or_blank, units};
+use crate::folder::{COVERAGE, COVERAGE_PAIRS, FUNCTION_COVERAGE, Folder, LOAD_TIME, READS, TESTS};
+use crate::names::Names;
+use crate::table::{Table, write_if_any};
 use crate::{FileError, text};
 
 const PAIR_COLUMNS: [&str; 2] = ["test", "unit"];
@@ -49,91 +47,6 @@ pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<()
     Ok(())
 }
 
-#[derive(Default)]
-struct UnitNames {
-    names: Names,
-    /// Whether `units.csv` has listed them all.
-    are_declared: bool,
-}
-
-impl UnitNames {
-    fn index(&mut self, name: &str) -> Result<UnitIndex, String> {
-        if !self.are_declared {
-            return Ok(self.names.add(name).0);
-        }
-        self.names.get(name).ok_or_else(|| format!("unit `{}` {}", excerpt(name), not_in(UNITS)))
-    }
-
-    /// Appends the units of a line. Loading a large suite spends its time here, so a known
-    /// number is recognised in the same pass that finds its end.
-    fn parse(&mut self, line: &str, units: &mut Vec<UnitIndex>) -> Result<(), String> {
-        let bytes = line.as_bytes();
-        let mut start = 0;
-        while start < bytes.len() {
-            let (mut end, mut number) = (start, 0_usize);
-            while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
-                number = number.wrapping_mul(10).wrapping_add(usize::from(digit - b'0'));
-                end += 1;
-            }
-            let is_number = bytes.get(end).is_none_or(|&byte| byte == b' ')
-                && (1..=9).contains(&(end - start))
-                && bytes[start] != b'0';
-            if let Some(unit) = self.names.get_numbered(number).filter(|_| is_number) {
-                units.push(unit);
-            } else {
-                end += bytes[end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
-                if end > start {
-                    units.push(self.parse_name(&line[start..end])?);
-                }
-            }
-            start = end + 1;
-        }
-        Ok(())
-    }
-
-    /// `1,2,3` would pass for one unit, and give a wrong order without a word.
-    #[inline(never)]
-    fn parse_name(&mut self, name: &str) -> Result<UnitIndex, String> {
-        if let Some(unit) = self.names.get(name) {
-            return Ok(unit);
-        }
-        let is_separator = |c: char| matches!(c, ',' | ';') || c.is_whitespace();
-        if name.ends_with(is_separator)
-            || name.contains(is_separator) && !name.contains(['(', '<', '[', ':'])
-        {
-            return Err(format!(
-                "`{}` is a list; separate units by plain spaces only",
-                excerpt(name)
-            ));
-        }
-        self.index(name)
-    }
-}
-
-fn read_rows(path: &Path, tests: usize, names: &mut UnitNames) -> Result<Rows, FileError> {
-    let (mut rows, mut row) = (Rows::default(), Vec::new());
-    let remedy =
-        format!("{TESTS} has {tests} tests; give each one line, empty if it covers nothing");
-    text::for_each_line(text::open(path)?, path, |line| {
-        if text::is_code_fence(line) {
-            return Ok(());
-        }
-        row.clear();
-        names.parse(line, &mut row)?;
-        make_set(&mut row);
-        if rows.len() < tests {
-            rows.push(row.iter().copied());
-        } else if !row.is_empty() {
-            return Err(format!("there are too many lines: {remedy}"));
-        }
-        Ok(())
-    })?;
-    if rows.len() < tests {
-        return Err(FileError::new(path, format!("there are {} lines, but {remedy}", rows.len())));
-    }
-    Ok(rows)
-}
-
 fn read_pairs(
     mut table: Table,
     ids: &Names,
@@ -163,4 +76,22 @@ fn read_readers(mut table: Table, ids: &Names) -> Result<Vec<Readers>, FileError
     }
     all.iter_mut().for_each(|readers| make_set(&mut readers.tests));
     Ok(all)
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let load_time =
+        (!suite.load_time.is_empty()).then(|| Rows::from_iter([suite.load_time.clone()]));
+    for (name, rows) in [
+        (COVERAGE, &suite.coverage),
+        (FUNCTION_COVERAGE, &suite.function_coverage),
+        (LOAD_TIME, &load_time),
+    ] {
+        if let Some(rows) = rows {
+            unit_lists::write_rows(&folder.join(name), rows)?;
+        }
+    }
+    let reads = suite.reads.iter().flat_map(|readers| {
+        ids_or_blank(suite, &readers.tests).into_iter().map(|test| [test, &readers.path])
+    });
+    write_if_any(&folder.join(READS), READ_COLUMNS, reads)
 }

@@ -1,12 +1,15 @@
 //! `faults.csv`.
 
-use firstfail_core::{Change, Fault};
+use std::path::Path;
 
-use super::make_set;
+use firstfail_core::{Change, Fault, Suite, make_set};
+
 use super::tests_file::Costs;
+use super::{ids_or_blank, number_or_blank};
 use crate::FileError;
 use crate::folder::{CHANGES, FAULTS, Folder, TESTS};
 use crate::names::{Names, not_in};
+use crate::table::write_if_any;
 
 const COLUMNS: [&str; 4] = ["fault", "test", "change", "cost"];
 
@@ -51,4 +54,14 @@ pub(super) fn read(
     }
     faults.iter_mut().for_each(|fault| make_set(&mut fault.tests));
     Ok(faults)
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let rows = suite.faults.iter().flat_map(|fault| {
+        let (change, cost) =
+            (fault.change.as_deref().unwrap_or_default(), number_or_blank(fault.cost));
+        let row = move |test| [fault.id.as_str(), test, change, &cost].map(String::from);
+        ids_or_blank(suite, &fault.tests).into_iter().map(row)
+    });
+    write_if_any(&folder.join(FAULTS), COLUMNS, rows)
 }

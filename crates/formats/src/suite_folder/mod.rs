@@ -4,14 +4,16 @@
 
 mod changes;
 mod coverage;
+mod export;
 mod faults;
-mod profile;
+pub(crate) mod profile;
 mod tests_file;
+mod unit_lists;
 mod units;
 
 use std::path::Path;
 
-use firstfail_core::Suite;
+use firstfail_core::{Suite, TestIndex};
 
 use crate::folder::{Folder, HISTORY, TESTS};
 use crate::{FileError, history_folder};
@@ -36,10 +38,28 @@ pub fn read(path: &Path) -> Result<Suite, FileError> {
     Ok(suite)
 }
 
-/// Makes a list ascending and without repeats, as the suite's lists of tests and units are.
-fn make_set(list: &mut Vec<u32>) {
-    if !list.is_sorted_by(|a, b| a < b) {
-        list.sort_unstable();
-        list.dedup();
-    }
+/// Writes a suite so that [`read`] gives the same orders and scores, and lists the files written.
+///
+/// An earlier export in the folder is replaced. A file of the user's own is never touched: if it
+/// has a name that means something in a suite folder, nothing is written.
+pub fn write(suite: &Suite, path: &Path) -> Result<Vec<String>, FileError> {
+    export::replace(path, |folder| {
+        tests_file::write(suite, folder)?;
+        units::write(suite, folder)?;
+        coverage::write(suite, folder)?;
+        changes::write(suite, folder)?;
+        faults::write(suite, folder)?;
+        profile::write(suite, folder)?;
+        history_folder::write_runs(suite, folder)
+    })
+}
+
+/// The ids of `tests`, or one empty cell, so that whatever they belong to still gets a row.
+fn ids_or_blank<'a>(suite: &'a Suite, tests: &[TestIndex]) -> Vec<&'a str> {
+    if tests.is_empty() { vec![""] } else { suite.ids(tests) }
+}
+
+/// A number that reads back exactly, or an empty cell.
+fn number_or_blank(number: Option<f64>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
 }

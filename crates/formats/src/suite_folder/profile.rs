@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use firstfail_core::{Operation, Profile};
+use firstfail_core::{Operation, Profile, Suite, make_set};
 
-use super::make_set;
 use crate::FileError;
 use crate::folder::{Folder, OPERATIONS, TESTS, USES};
 use crate::names::Names;
-use crate::table::{RunningTotal, Table};
+use crate::table::{RunningTotal, Table, TableWriter, write_if_any};
 
 const USE_COLUMNS: [&str; 2] = ["test", "operation"];
+pub(crate) const NEVER_USED: &str = "no operation has a probability or count above 0";
 
 pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Option<Profile>, FileError> {
     let (path, mut uses) = match (folder.find(OPERATIONS), folder.table(USES, &USE_COLUMNS)?) {
@@ -49,7 +49,22 @@ pub(crate) fn read_operations(path: &Path) -> Result<(Vec<Operation>, Names), Fi
         operations.push(Operation { name, usage, tests: Vec::new() });
     }
     if operations.iter().all(|operation| operation.usage == 0.0) {
-        return Err(FileError::new(path, "no operation has a probability or count above 0"));
+        return Err(FileError::new(path, NEVER_USED));
     }
     Ok((operations, names))
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let Some(Profile { operations }) = &suite.profile else { return Ok(()) };
+    let usages =
+        operations.iter().map(|operation| [operation.name.clone(), operation.usage.to_string()]);
+    write_if_any(&folder.join(OPERATIONS), ["operation", "probability"], usages)?;
+    let mut uses = TableWriter::create(&folder.join(USES), &USE_COLUMNS)?;
+    for operation in operations {
+        suite
+            .ids(&operation.tests)
+            .iter()
+            .try_for_each(|test| uses.row(&[test, &operation.name]))?;
+    }
+    uses.finish()
 }

@@ -1,11 +1,14 @@
 //! `tests.csv`.
 
-use firstfail_core::Test;
+use std::path::Path;
 
+use firstfail_core::{Suite, Test};
+
+use super::number_or_blank;
 use crate::FileError;
 use crate::folder::{Folder, TESTS};
 use crate::names::Names;
-use crate::table::{Column, RunningTotal, Table};
+use crate::table::{Column, RunningTotal, Table, TableWriter};
 
 const COLUMNS: [&str; 4] = ["test", "cost", "criticality", "file"];
 
@@ -52,4 +55,13 @@ impl Costs {
             _ => Ok(cost),
         }
     }
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let mut table = TableWriter::create(&folder.join(TESTS), &COLUMNS)?;
+    for Test { id, cost, criticality, file } in &suite.tests {
+        let file = file.as_deref().unwrap_or_default();
+        table.row(&[id, &cost.to_string(), &number_or_blank(*criticality), file])?;
+    }
+    table.finish()
 }

@@ -1,10 +1,13 @@
 //! `units.csv`.
 
-use firstfail_core::{Function, Source, Unit};
+use std::path::Path;
+
+use firstfail_core::{Function, Source, Suite, Unit};
 
 use crate::FileError;
 use crate::folder::{Folder, UNITS};
 use crate::names::Names;
+use crate::table::TableWriter;
 
 const COLUMNS: [&str; 4] = ["unit", "file", "line", "function"];
 
@@ -34,4 +37,16 @@ pub(super) fn read(folder: &Folder) -> Result<Option<Units>, FileError> {
         source.units.push(Unit { function, line: table.whole_number(line)? });
     }
     Ok(Some(Units { source, names, functions_unknown: !function.exists() }))
+}
+
+pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
+    let Some(source) = &suite.source else { return Ok(()) };
+    let width = COLUMNS.len() - usize::from(suite.functions_unknown);
+    let mut table = TableWriter::create(&folder.join(UNITS), &COLUMNS[..width])?;
+    for (index, unit) in source.units.iter().enumerate() {
+        let Function { file, name } = &source.functions[unit.function as usize];
+        let file = source.files[*file as usize].as_str();
+        table.row(&[&index.to_string(), file, &unit.line.to_string(), name][..width])?;
+    }
+    table.finish()
 }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub(crate) use totals::RunningTotal;
 pub use writer::TableWriter;
+pub(crate) use writer::write_if_any;
 
 use crate::FileError;
 use crate::error::excerpt;
@@ -182,4 +183,9 @@ fn no_header(path: &Path, required: &[&str]) -> FileError {
         path,
         format!("{problem}; the first row must name these columns: {}", required.join(", ")),
     )
+}
+
+/// The word that [`Table::word`] reads as `meaning`.
+pub(crate) fn word_for<T: PartialEq>(meaning: T, words: &[(&'static str, T)]) -> &'static str {
+    words.iter().find(|(_, found)| *found == meaning).map_or("", |&(word, _)| word)
 }

@@ -36,6 +36,21 @@ impl TableWriter {
     }
 }
 
+/// Writes a table, unless it has no row.
+pub(crate) fn write_if_any<const N: usize>(
+    path: &Path,
+    header: [&str; N],
+    rows: impl Iterator<Item = [impl AsRef<str>; N]>,
+) -> Result<(), FileError> {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
+        return Ok(());
+    }
+    let mut table = TableWriter::create(path, &header)?;
+    rows.try_for_each(|row| table.row(&row.each_ref().map(AsRef::as_ref)))?;
+    table.finish()
+}
+
 fn write_row(out: &mut impl Write, cells: &[&str]) -> io::Result<()> {
     for (index, &cell) in cells.iter().enumerate() {
         if index > 0 {

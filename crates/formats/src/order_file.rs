@@ -1,0 +1,92 @@
+//! Orders as text: one test id a line.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+
+use firstfail_core::{Test, TestIndex};
+use rustc_hash::FxHashMap;
+
+use crate::error::excerpt;
+use crate::table::Table;
+use crate::{FileError, text};
+
+/// The path that stands for standard input.
+pub const STDIN: &str = "-";
+
+/// What to call the order at `path`.
+pub fn name(path: &Path) -> &Path {
+    if path == Path::new(STDIN) { Path::new("stdin") } else { path }
+}
+
+/// Writes one id a line. A line break within an id is written as `\n` or `\r`.
+pub fn write(out: &mut dyn Write, ids: &[&str]) -> io::Result<()> {
+    ids.iter().try_for_each(|id| writeln!(out, "{}", one_line(id)))
+}
+
+fn one_line(id: &str) -> Cow<'_, str> {
+    match memchr::memchr2(b'\n', b'\r', id.as_bytes()) {
+        Some(_) => id.replace('\n', "\\n").replace('\r', "\\r").into(),
+        None => id.into(),
+    }
+}
+
+/// Reads orders of one suite.
+pub struct OrderReader<'a> {
+    indexes: FxHashMap<Cow<'a, str>, TestIndex>,
+    count: usize,
+}
+
+impl<'a> OrderReader<'a> {
+    /// A reader for orders of `tests`.
+    pub fn new(tests: &'a [Test]) -> Self {
+        let ids = || tests.iter().map(|test| test.id.as_str()).zip(0..);
+        let mut indexes: FxHashMap<_, _> =
+            ids().map(|(id, index)| (Cow::Borrowed(id), index)).collect();
+        for (id, index) in ids() {
+            if let escaped @ Cow::Owned(_) = one_line(id) {
+                indexes.entry(escaped).or_insert(index);
+            }
+        }
+        Self { indexes, count: tests.len() }
+    }
+
+    /// Reads lines of ids, or the `test` column of a `.csv` file that has one. Unknown and
+    /// repeated tests are errors; omitted ones are for the caller to judge.
+    pub fn read(&self, path: &Path) -> Result<Vec<TestIndex>, FileError> {
+        let mut order = Vec::new();
+        let mut is_listed = vec![false; self.count];
+        let mut add = |id: &str| {
+            let found = self.indexes.get(id).or_else(|| self.indexes.get(id.trim()));
+            let problem = match found {
+                Some(&test) if !std::mem::replace(&mut is_listed[test as usize], true) => {
+                    order.push(test);
+                    return Ok(());
+                }
+                Some(_) => "is listed twice; keep one line",
+                None if id.trim().is_empty() || text::is_code_fence(id) => return Ok(()),
+                None => "is not a test of the suite; list one test id a line",
+            };
+            Err(format!("`{}` {problem}", excerpt(id)))
+        };
+        let is_csv =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        if is_csv && let Ok(mut table) = Table::open(path, &["test"]) {
+            let [test] = table.columns(["test"]);
+            while table.advance()? {
+                add(table.text(test)?).map_err(|message| table.error(message))?;
+            }
+        } else {
+            let lines = if path == Path::new(STDIN) {
+                text::decode(io::stdin())
+            } else {
+                text::open(path)?
+            };
+            text::for_each_line(lines, name(path), add)?;
+        }
+        if order.is_empty() {
+            return Err(FileError::new(name(path), "the order lists no test"));
+        }
+        Ok(order)
+    }
+}

@@ -1,0 +1,117 @@
+//! Text files in which each line lists units, separated by spaces.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use firstfail_core::{Rows, UnitIndex, make_set};
+
+use crate::error::excerpt;
+use crate::folder::{TESTS, UNITS};
+use crate::names::{Names, not_in};
+use crate::{FileError, text};
+
+#[derive(Default)]
+pub(super) struct UnitNames {
+    pub names: Names,
+    /// Whether `units.csv` has listed them all.
+    pub are_declared: bool,
+}
+
+impl UnitNames {
+    pub fn index(&mut self, name: &str) -> Result<UnitIndex, String> {
+        if !self.are_declared {
+            return Ok(self.names.add(name).0);
+        }
+        self.names.get(name).ok_or_else(|| format!("unit `{}` {}", excerpt(name), not_in(UNITS)))
+    }
+
+    /// Appends the units of a line. Loading a large suite spends its time here, so a known
+    /// number is recognised in the same pass that finds its end.
+    pub fn parse(&mut self, line: &str, units: &mut Vec<UnitIndex>) -> Result<(), String> {
+        let bytes = line.as_bytes();
+        let mut start = 0;
+        while start < bytes.len() {
+            let (mut end, mut number) = (start, 0_usize);
+            while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
+                number = number.wrapping_mul(10).wrapping_add(usize::from(digit - b'0'));
+                end += 1;
+            }
+            let is_number = bytes.get(end).is_none_or(|&byte| byte == b' ')
+                && (1..=9).contains(&(end - start))
+                && bytes[start] != b'0';
+            if let Some(unit) = self.names.get_numbered(number).filter(|_| is_number) {
+                units.push(unit);
+            } else {
+                end += bytes[end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+                if end > start {
+                    units.push(self.parse_name(&line[start..end])?);
+                }
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    /// `1,2,3` would pass for one unit, and give a wrong order without a word.
+    #[inline(never)]
+    fn parse_name(&mut self, name: &str) -> Result<UnitIndex, String> {
+        if let Some(unit) = self.names.get(name) {
+            return Ok(unit);
+        }
+        let is_separator = |c: char| matches!(c, ',' | ';') || c.is_whitespace();
+        if name.ends_with(is_separator)
+            || name.contains(is_separator) && !name.contains(['(', '<', '[', ':'])
+        {
+            return Err(format!(
+                "`{}` is a list; separate units by plain spaces only",
+                excerpt(name)
+            ));
+        }
+        self.index(name)
+    }
+}
+
+pub(super) fn read_rows(
+    path: &Path,
+    tests: usize,
+    names: &mut UnitNames,
+) -> Result<Rows, FileError> {
+    let (mut rows, mut row) = (Rows::default(), Vec::new());
+    let remedy =
+        format!("{TESTS} has {tests} tests; give each one line, empty if it covers nothing");
+    text::for_each_line(text::open(path)?, path, |line| {
+        if text::is_code_fence(line) {
+            return Ok(());
+        }
+        row.clear();
+        names.parse(line, &mut row)?;
+        make_set(&mut row);
+        if rows.len() < tests {
+            rows.push(row.iter().copied());
+        } else if !row.is_empty() {
+            return Err(format!("there are too many lines: {remedy}"));
+        }
+        Ok(())
+    })?;
+    if rows.len() < tests {
+        return Err(FileError::new(path, format!("there are {} lines, but {remedy}", rows.len())));
+    }
+    Ok(rows)
+}
+
+pub(super) fn write_rows(path: &Path, rows: &Rows) -> Result<(), FileError> {
+    let write = || -> io::Result<()> {
+        let mut out = BufWriter::new(File::create(path)?);
+        let mut digits = itoa::Buffer::new();
+        for row in rows.iter() {
+            for (index, &unit) in row.iter().enumerate() {
+                out.write_all(if index > 0 { b" " } else { b"" })?;
+                out.write_all(digits.format(unit).as_bytes())?;
+            }
+            out.write_all(b"\n")?;
+        }
+        out.flush()
+    };
+    write().map_err(|error| FileError::new(path, error))
+}
