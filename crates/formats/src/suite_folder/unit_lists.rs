@@ -95,7 +95,10 @@ pub(super) fn read_rows(
         Ok(())
     })?;
     if rows.len() < tests {
-        return Err(FileError::new(path, format!("there are {} lines, but {remedy}", rows.len())));
+        return Err(FileError::new(
+            path,
+            format!("the file ends after line {}, but {remedy}", rows.len()),
+        ));
     }
     Ok(rows)
 }

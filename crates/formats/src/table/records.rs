@@ -59,7 +59,7 @@ impl Records {
             self.row.clear();
             self.cells.clear();
             while !self.read_cell()? {}
-            if self.width() > 1 || self.width() == 1 && !text::is_code_fence(self.cell(0)) {
+            if self.width() > 0 && !(self.cells.len() == 1 && text::is_code_fence(self.cell(0))) {
                 return Ok(true);
             }
         }

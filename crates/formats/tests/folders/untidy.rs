@@ -1,0 +1,61 @@
+use firstfail_core::{Rows, Test};
+
+use crate::{read, utf16};
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let expected = [Test::new("é,1", 0.5), Test::new("b", 1200.0)];
+    let clean = "test,cost\n\"é,1\",0.5\nb,1200\n";
+    let texts = [
+        clean,
+        "\u{feff}test,cost\r\n\"é,1\",0.5\r\nb,1200",
+        "test,cost\r\"é,1\",0.5\rb,1.2E3\r",
+        "sep=;\ntest;cost\né,1;0,5\nb;1200\n;\n",
+        "test\tcost\né,1\t0,500\nb\t1200\n",
+        "Timings, March\n\n Cost (s) , TEST ,note,\n0.5, \"é,1\",x,\n,,,\n  \n1200, b ,,\n",
+        "```csv\ntest,cost\n\"é,1\",\"0,5\"\nb,1200\n```\n",
+    ];
+    for bytes in texts.map(Vec::from).into_iter().chain([utf16(clean)]) {
+        assert_eq!(
+            read(&[("Tests.CSV", &bytes)]).tests,
+            expected,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn spaces_within_quotes_and_apostrophes_belong_to_an_id() {
+    let suite = read(&[("tests.csv", "test\n\"a \"\na\n'b'\n=c\n'=d\n")]);
+    assert_eq!(suite.ids(&[0, 1, 2, 3, 4]), ["a ", "a", "'b'", "=c", "=d"]);
+}
+
+#[test]
+fn coverage_reads_the_same_in_every_form() {
+    let expected: Rows = [vec![0, 1], vec![], vec![1, 2, 3]].into_iter().collect();
+    for (name, text) in [
+        ("coverage.txt", "7 9\n\n9 07 1234567890123456789012\n"),
+        ("coverage.txt", "\u{feff}a  b a \r\n\r\nf(x,y)\tb d\r\n\r\n \r\n"),
+        ("coverage.txt", "1 2\r\r4 3 2"),
+        ("coverage.csv", "test,unit\nA,x\nC,y\nA,y\nB,\nC,z\nC,w\nA,x\n"),
+    ] {
+        let suite = read(&[("tests.csv", "test\nA\nB\nC\n"), (name, text)]);
+        assert_eq!(suite.coverage.as_ref(), Some(&expected), "{text}");
+    }
+}
+
+#[test]
+fn a_column_of_blank_costs_is_no_costs() {
+    assert_eq!(read(&[("tests.csv", "test,cost\nA,\nB\n")]).costs(), [1.0, 1.0]);
+}
+
+#[test]
+fn usage_counts_are_normalised() {
+    let suite = read(&[
+        ("tests.csv", "test\nA\nB\nC\n"),
+        ("operations.csv", "operation,count\nopen,30\nsave,10\n"),
+        ("uses.csv", "test,operation\nA,open\nA,open\nB,save\n"),
+    ]);
+    assert_eq!(suite.criticalities(), [0.75, 0.25, 0.0]);
+}
