@@ -1,0 +1,145 @@
+//! Writing down what a run taught.
+
+mod files;
+mod listing;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use firstfail_core::history::Status;
+use rusqlite::{Connection, params};
+use rustc_hash::FxHashMap;
+
+use self::files::Files;
+use crate::error::Result;
+use crate::{Outline, Restraint, RunRecord, Store, Tree, blob, prune, runs};
+
+/// The lines that ran, ascending, by path. A file that was read rather than run has none.
+pub type Footprint = BTreeMap<String, Vec<u32>>;
+
+/// What a run taught.
+#[derive(Debug, Default)]
+pub struct Lesson {
+    /// The runner's name.
+    pub runner: String,
+    /// The name of its configuration.
+    pub configuration: String,
+    /// Verdicts and times.
+    pub run: RunRecord,
+    /// Every listed test, in native order.
+    pub tests: Vec<TestLesson>,
+    /// Tests that no longer exist.
+    pub retired: Vec<String>,
+    /// The source files that ran.
+    pub outlines: FxHashMap<String, Outline>,
+    /// What ran outside any test.
+    pub load_time: Footprint,
+    /// Whether every known test was listed, so that `load_time` replaces what was known.
+    pub loaded_everything: bool,
+    /// Seconds that each shared set-up took.
+    pub setups: Vec<(String, f64)>,
+    /// The time until the tests were listed.
+    pub startup_seconds: f64,
+    /// Instrumentation broke this project's tests.
+    pub unrecordable: bool,
+}
+
+/// What a run taught of one listed test.
+#[derive(Debug, Default)]
+pub struct TestLesson {
+    /// Its id.
+    pub name: String,
+    /// The file that defines it.
+    pub file: Option<String>,
+    /// The module or binary that holds it.
+    pub container: String,
+    /// Its verdict, if it ran.
+    pub status: Option<Status>,
+    /// What it ran, if that was recorded.
+    pub footprint: Option<Footprint>,
+    /// Whether its coverage, new or old, is all that it runs on this code.
+    pub complete: bool,
+    /// Only ever tightens.
+    pub restraint: Restraint,
+    /// Recording its coverage made it fail.
+    pub unrecordable: bool,
+}
+
+impl Store {
+    /// Records a run that started on `tree`, and keeps the newest `keep` runs.
+    pub fn learn(&mut self, lesson: &Lesson, tree: &Tree, keep: NonZeroU32) -> Result<()> {
+        self.write(|store| {
+            let mut files = Files::save(store, tree, &lesson.outlines)?;
+            let configuration = save_configuration(store, lesson, &mut files)?;
+            let ids = listing::save(store, lesson)?;
+            for (test, id) in lesson.tests.iter().zip(ids) {
+                save_state(store, (configuration, id), test, &mut files)?;
+            }
+            let mut save_setup = store.prepare("INSERT OR REPLACE INTO setups VALUES (?, ?, ?)")?;
+            for (name, seconds) in &lesson.setups {
+                save_setup.execute(params![name, seconds, lesson.run.started])?;
+            }
+            if !lesson.run.outcomes.is_empty() {
+                runs::insert(store, &lesson.run)?;
+            }
+            prune::runs(store, keep)?;
+            prune::unreachable(store)
+        })
+    }
+}
+
+fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) -> Result<u32> {
+    let (id, old_load_time): (u32, Vec<u8>) = store.query_row(
+        "INSERT INTO configurations (runner, name, used, last_snapshot, startup_seconds, unrecordable)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, startup_seconds = ?5,
+                                   unrecordable = max(unrecordable, ?6)
+         RETURNING id, load_time",
+        params![lesson.runner, lesson.configuration, lesson.run.started, files.snapshot, lesson.startup_seconds, lesson.unrecordable],
+        |row| row.try_into(),
+    )?;
+    if !lesson.load_time.is_empty() {
+        let mut sets = files.line_sets(&lesson.load_time)?;
+        if !lesson.loaded_everything {
+            sets.extend(blob::unpack_ascending(&old_load_time)?);
+            sets.sort_unstable();
+            sets.dedup();
+        }
+        store.execute(
+            "UPDATE configurations SET load_time = ? WHERE id = ?",
+            params![blob::pack_ascending(&sets), id],
+        )?;
+    }
+    Ok(id)
+}
+
+/// A pass settles the change for this test. A failure leaves it pending, and a skip tells nothing
+/// of what the test would have done on any code.
+fn save_state(
+    store: &Connection,
+    (configuration, id): (u32, u32),
+    test: &TestLesson,
+    files: &mut Files,
+) -> Result<()> {
+    let Some(status) = test.status else { return Ok(()) };
+    let passed_on = (status == Status::Pass).then_some(files.snapshot);
+    let sets = test.footprint.as_ref().map(|footprint| files.line_sets(footprint)).transpose()?;
+    // A failing test stops part of the way, so its coverage only fills a gap.
+    let mut save = store.prepare_cached(
+        "INSERT INTO states VALUES (?1, ?2, ?3, ?4, ?5 AND ?3 IS NOT NULL)
+         ON CONFLICT DO UPDATE SET
+             passed_on = iif(?6, NULL, coalesce(?3, passed_on)),
+             coverage = iif(?3 IS NULL, coalesce(coverage, ?4), coalesce(?4, coverage)),
+             complete = ?5 AND ?3 IS NOT NULL",
+    )?;
+    let coverage = sets.map(|sets| blob::pack_ascending(&sets));
+    save.execute(params![
+        configuration,
+        id,
+        passed_on,
+        coverage,
+        test.complete,
+        status == Status::Skip
+    ])?;
+    Ok(())
+}

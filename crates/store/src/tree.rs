@@ -1,0 +1,218 @@
+//! The project's files at one moment, found with or without git.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::database::{FILE_NAME, select};
+use crate::error::{Result, StoreError};
+use crate::fingerprint::{Digest, digest};
+use crate::{Store, blob};
+
+const MAX_FILES: usize = 500_000;
+/// File times are coarse: a file this fresh could change again and keep its stamp.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+const SKIPPED_NAMES: [&str; 6] =
+    [".git", ".hg", ".jj", ".firstfail", "__pycache__", "node_modules"];
+/// A folder with one of these holds a cache or an environment, not the project.
+const SKIPPED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
+
+/// What the store remembers of the project's files.
+#[derive(Debug, Default)]
+pub struct KnownFiles(FxHashMap<String, KnownFile>);
+
+#[derive(Debug)]
+struct KnownFile {
+    stamp: Option<Digest>,
+    digest: Option<Digest>,
+    /// A test ran or read it, so it counts even if git ignores it.
+    used: bool,
+    source: bool,
+    rewritten: bool,
+}
+
+impl Store {
+    /// What [`Tree::scan`] needs to be quick and complete.
+    pub fn known_files(&self) -> Result<KnownFiles> {
+        let sql = "SELECT paths.path, stamp, paths.digest, count(versions.id) > 0,
+                          count(length(line_hashes)) > 0, rewritten
+                   FROM paths LEFT JOIN versions ON versions.path = paths.id GROUP BY paths.id";
+        let files = select(&self.connection, sql, [], |row| {
+            let (path, stamp, digest, used, source, rewritten) = row.try_into()?;
+            Ok((path, KnownFile { stamp, digest, used, source, rewritten }))
+        });
+        files.map(KnownFiles)
+    }
+}
+
+/// A digest of each file of a project.
+#[derive(Debug)]
+pub struct Tree {
+    root: PathBuf,
+    taken: SystemTime,
+    pub(crate) files: BTreeMap<String, TreeFile>,
+}
+
+#[derive(Debug)]
+pub(crate) struct TreeFile {
+    pub digest: Digest,
+    pub stamp: Option<Digest>,
+    pub rewritten: bool,
+    /// Kept for source files that the scan had to read, in case they are edited again meanwhile.
+    pub text: Option<Vec<u8>>,
+}
+
+impl Tree {
+    /// Fingerprints the files under `root` that git would not ignore, and those that tests use.
+    pub fn scan(root: &Path, known: &KnownFiles) -> Result<Self> {
+        let mut paths = list(root)?;
+        paths.extend(known.0.iter().filter(|(_, file)| file.used).map(|(path, _)| path.clone()));
+        paths.sort_unstable();
+        paths.dedup();
+        let mut tree =
+            Self { root: root.to_owned(), taken: SystemTime::now(), files: BTreeMap::new() };
+        let read =
+            |path: String| tree.fingerprint(&path, known.0.get(&path)).map(|file| (path, file));
+        tree.files = paths.into_par_iter().filter_map(read).collect();
+        Ok(tree)
+    }
+
+    /// `None` for what is not a readable, regular file: tests cannot depend on its contents.
+    fn fingerprint(&self, path: &str, known: Option<&KnownFile>) -> Option<TreeFile> {
+        let path = self.root.join(path);
+        let metadata = fs::metadata(&path).ok().filter(Metadata::is_file)?;
+        let settled = metadata.modified().is_ok_and(|time| time + SETTLING_TIME < self.taken);
+        let stamp = settled.then(|| stamp(&metadata));
+        let remembered = known
+            .filter(|known| stamp.is_some() && known.stamp == stamp)
+            .and_then(|known| known.digest);
+        let (digest, text) = match remembered {
+            Some(digest) => (digest, None),
+            None if known.is_some_and(|known| known.source) => {
+                fs::read(&path).map(|text| (digest(&text), Some(text))).ok()?
+            }
+            None => (stream_digest(&path).ok()?, None),
+        };
+        Some(TreeFile {
+            digest,
+            stamp,
+            text,
+            rewritten: known.is_some_and(|known| known.rewritten),
+        })
+    }
+
+    /// A file's digest.
+    pub fn digest(&self, path: &str) -> Option<Digest> {
+        self.files.get(path).map(|file| file.digest)
+    }
+
+    /// Every path and its digest, in order.
+    pub fn digests(&self) -> impl Iterator<Item = (&str, Digest)> {
+        self.files.iter().map(|(path, file)| (path.as_str(), file.digest))
+    }
+
+    /// A file as it was when scanned; `None` if it has changed since.
+    pub fn text(&self, path: &str) -> Option<Cow<'_, [u8]>> {
+        let file = self.files.get(path)?;
+        match &file.text {
+            Some(text) => Some(text.into()),
+            None => fs::read(self.root.join(path))
+                .ok()
+                .filter(|text| digest(text) == file.digest)
+                .map(Cow::from),
+        }
+    }
+
+    /// Whether a file is still as it was when scanned.
+    pub(crate) fn is_unedited(&self, path: &str) -> bool {
+        stream_digest(&self.root.join(path)).ok() == self.digest(path)
+    }
+
+    /// Takes in a file that a test used and the scan passed over, such as generated code.
+    /// One that appeared during the run is the run's own, and stays out.
+    pub fn include(&mut self, path: &str) {
+        if self.files.contains_key(path) {
+            return;
+        }
+        let modified = fs::metadata(self.root.join(path)).and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time <= self.taken) {
+            self.files.extend(self.fingerprint(path, None).map(|file| (path.to_owned(), file)));
+        }
+    }
+
+    /// After a run, takes in its by-products, such as reports and logs, so that they do not count
+    /// as edits next time. A by-product is a file that the run made, or that two runs in a row
+    /// rewrote, and for which `is_input` is false. Other edits made meanwhile stay pending.
+    pub fn absorb_by_products(&mut self, is_input: impl Fn(&str) -> bool) -> Result<()> {
+        for path in list(&self.root)?.into_iter().filter(|path| !is_input(path)) {
+            let before = self.files.get(&path);
+            let known = before.map(|file| KnownFile {
+                stamp: file.stamp,
+                digest: Some(file.digest),
+                used: false,
+                source: false,
+                rewritten: false,
+            });
+            let Some(mut after) = self.fingerprint(&path, known.as_ref()) else { continue };
+            let modified =
+                fs::metadata(self.root.join(&path)).and_then(|metadata| metadata.modified());
+            after.rewritten = before.is_none_or(|before| before.digest != after.digest)
+                || modified.is_ok_and(|time| time > self.taken);
+            match self.files.get_mut(&path) {
+                Some(before) if !before.rewritten => before.rewritten = after.rewritten,
+                _ => drop(self.files.insert(path, after)),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn list(root: &Path) -> Result<Vec<String>> {
+    let is_project = |entry: &ignore::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_foreign_folder = || {
+            entry.file_type().is_some_and(|kind| kind.is_dir())
+                && SKIPPED_FOLDER_MARKERS.iter().any(|marker| entry.path().join(marker).exists())
+        };
+        !SKIPPED_NAMES.contains(&&*name) && !name.starts_with(FILE_NAME) && !is_foreign_folder()
+    };
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_project);
+    let files =
+        walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    let relative = |entry: ignore::DirEntry| {
+        Some(
+            entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"),
+        )
+    };
+    let paths: Vec<String> = files.filter_map(relative).take(MAX_FILES + 1).collect();
+    if paths.len() > MAX_FILES {
+        return Err(StoreError::TooManyFiles { root: root.to_owned(), limit: MAX_FILES });
+    }
+    Ok(paths)
+}
+
+/// The time of last status change is what gives away an edit that restores the file's date.
+fn stamp(metadata: &Metadata) -> Digest {
+    use std::os::unix::fs::MetadataExt;
+    let times = (metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec());
+    digest(&blob::pack(&(metadata.len(), metadata.ino(), times)))
+}
+
+fn stream_digest(path: &Path) -> io::Result<Digest> {
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut hasher = Xxh3::new();
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        hasher.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(hasher.digest() as Digest)
+}
