@@ -51,6 +51,12 @@ impl Store {
         Ok(aside)
     }
 
+    /// Fails as writing would, and changes nothing.
+    pub fn check_writable(&mut self) -> Result<()> {
+        let trial = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        Ok(trial.execute_batch("INSERT OR REPLACE INTO setups VALUES ('', 0, 0)")?)
+    }
+
     /// Makes all of the changes or none.
     pub(crate) fn write<T>(
         &mut self,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use firstfail_core::TestIndex;
 use firstfail_core::history::Run;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use crate::database::select;
@@ -74,15 +74,27 @@ pub struct State {
     pub passed_on: Option<u32>,
     /// The line sets that it ran, if ever recorded.
     pub coverage: Option<Vec<u32>>,
-    /// Whether that is all it ran when it last passed.
-    pub complete: bool,
+    /// How far that can be relied on.
+    pub fidelity: Fidelity,
+}
+
+/// How far a test's coverage can be relied on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Fidelity {
+    /// It is missing, or the test has since failed, been skipped or passed on other code.
+    #[default]
+    Outdated,
+    /// It is all that the test ran when it last passed.
+    Complete,
+    /// It is current, but the test also does what cannot be followed.
+    Opaque,
 }
 
 /// A runner with one toolchain and set of features.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Configuration {
-    /// Whether it is the one asked for.
-    pub is_own: bool,
+    /// Its name.
+    pub name: String,
     /// The project as its last run saw it.
     pub last_snapshot: Option<u32>,
     /// How long that run took to list its tests.
@@ -187,25 +199,21 @@ fn read_configuration(
     runner: Option<&str>,
     name: Option<&str>,
 ) -> Result<Option<(Option<u32>, Configuration)>> {
-    let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, last_snapshot, startup_seconds, unrecordable, load_time
-               FROM configurations WHERE ?1 IS NULL OR runner = ?1 ORDER BY own DESC, used DESC LIMIT 1";
-    let row = store.query_row(sql, params![runner, name], |row| row.try_into()).optional()?;
-    let Some((id, is_own, last_snapshot, startup_seconds, unrecordable, load_time)): Option<(
-        u32,
-        bool,
-        _,
-        _,
-        _,
-        Vec<u8>,
-    )> = row
-    else {
-        return Ok(None);
-    };
-    let load_time = blob::unpack_ascending(&load_time)?;
-    Ok(Some((
-        is_own.then_some(id),
-        Configuration { is_own, last_snapshot, startup_seconds, unrecordable, load_time },
-    )))
+    let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, startup_seconds,
+                      unrecordable, load_time
+               FROM configurations WHERE ?1 IS NULL OR runner = ?1
+               ORDER BY own DESC, used DESC LIMIT 1";
+    let mut found: Vec<_> = select(store, sql, params![runner, name], |row| {
+        let configuration = Configuration {
+            name: row.get(2)?,
+            last_snapshot: row.get(3)?,
+            startup_seconds: row.get(4)?,
+            unrecordable: row.get(5)?,
+            load_time: blob::unpack_ascending(&row.get::<_, Vec<u8>>(6)?)?,
+        };
+        Ok((row.get::<_, bool>(1)?.then_some(row.get(0)?), configuration))
+    })?;
+    Ok(found.pop())
 }
 
 fn read_states(store: &Connection, own: Option<u32>) -> Result<FxHashMap<u32, State>> {
@@ -213,14 +221,19 @@ fn read_states(store: &Connection, own: Option<u32>) -> Result<FxHashMap<u32, St
     let configurations: Vec<u32> = select(store, sql, [own], |row| Ok(row.get(0)?))?;
     let mut states: FxHashMap<u32, State> = FxHashMap::default();
     let mut query = store.prepare(
-        "SELECT test, passed_on, complete, coverage FROM states WHERE configuration = ?",
+        "SELECT test, passed_on, fidelity, coverage FROM states WHERE configuration = ?",
     )?;
     for configuration in configurations {
         let mut rows = query.query([configuration])?;
         while let Some(row) = rows.next()? {
             let is_own = own == Some(configuration);
+            let fidelity = match row.get::<_, u8>(2)? {
+                1 => Fidelity::Complete,
+                2 => Fidelity::Opaque,
+                _ => Fidelity::Outdated,
+            };
             let first =
-                State { is_own, passed_on: row.get(1)?, coverage: None, complete: row.get(2)? };
+                State { is_own, passed_on: row.get(1)?, coverage: None, fidelity };
             let state = states.entry(row.get(0)?).or_insert(first);
             if state.coverage.is_none() {
                 let coverage: Option<Vec<u8>> = row.get(3)?;

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use self::files::Files;
 use crate::error::Result;
-use crate::{Outline, Restraint, RunRecord, Store, Tree, blob, prune, runs};
+use crate::{Fidelity, Outline, Restraint, RunRecord, Store, Tree, blob, prune, runs};
 
 /// The lines that ran, ascending, by path. A file that was read rather than run has none.
 pub type Footprint = BTreeMap<String, Vec<u32>>;
@@ -57,8 +57,8 @@ pub struct TestLesson {
     pub status: Option<Status>,
     /// What it ran, if that was recorded.
     pub footprint: Option<Footprint>,
-    /// Whether its coverage, new or old, is all that it runs on this code.
-    pub complete: bool,
+    /// How far its coverage, new or old, can be relied on if it passed.
+    pub fidelity: Fidelity,
     /// Only ever tightens.
     pub restraint: Restraint,
     /// Recording its coverage made it fail.
@@ -123,14 +123,15 @@ fn save_state(
 ) -> Result<()> {
     let Some(status) = test.status else { return Ok(()) };
     let passed_on = (status == Status::Pass).then_some(files.snapshot);
+    let fidelity = passed_on.map_or(Fidelity::Outdated, |_| test.fidelity);
     let sets = test.footprint.as_ref().map(|footprint| files.line_sets(footprint)).transpose()?;
     // A failing test stops part of the way, so its coverage only fills a gap.
     let mut save = store.prepare_cached(
-        "INSERT INTO states VALUES (?1, ?2, ?3, ?4, ?5 AND ?3 IS NOT NULL)
+        "INSERT INTO states VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET
              passed_on = iif(?6, NULL, coalesce(?3, passed_on)),
              coverage = iif(?3 IS NULL, coalesce(coverage, ?4), coalesce(?4, coverage)),
-             complete = ?5 AND ?3 IS NOT NULL",
+             fidelity = ?5",
     )?;
     let coverage = sets.map(|sets| blob::pack_ascending(&sets));
     save.execute(params![
@@ -138,7 +139,7 @@ fn save_state(
         id,
         passed_on,
         coverage,
-        test.complete,
+        fidelity as u8,
         status == Status::Skip
     ])?;
     Ok(())

@@ -90,8 +90,8 @@ CREATE TABLE states (
     passed_on INTEGER,
     -- An ascending list of line sets.
     coverage BLOB,
-    -- The coverage is all that the test ran when it last passed.
-    complete INTEGER NOT NULL DEFAULT 0,
+    -- 0 outdated, 1 all that the test ran when it last passed, 2 all of that which can be followed.
+    fidelity INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (configuration, test)
 ) STRICT, WITHOUT ROWID;
 

@@ -1,0 +1,162 @@
+//! Reading a `cargo test` command line, and the arguments that it passes on to libtest.
+
+use std::ffi::OsString;
+
+use crate::TestCommand;
+use crate::command::program_name;
+
+const GLOBAL_OPTIONS_WITH_VALUES: [&str; 4] = ["--color", "--config", "-Z", "-C"];
+const LIBTEST_OPTIONS_WITH_VALUES: [&str; 7] =
+    ["--skip", "--test-threads", "--color", "--format", "--logfile", "--shuffle-seed", "-Z"];
+
+/// Words, some of which are options with values.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Words(pub Vec<OsString>);
+
+impl Words {
+    pub fn has(&self, flags: &[&str]) -> bool {
+        self.0.iter().any(|word| flags.iter().any(|flag| word == flag))
+    }
+
+    /// The values of `--option VALUE` and `--option=VALUE`.
+    pub fn values(&self, option: &str) -> Vec<String> {
+        let words: Vec<_> = self.0.iter().map(|word| word.to_string_lossy()).collect();
+        let value =
+            |(position, word): (usize, &std::borrow::Cow<str>)| match word.strip_prefix(option)? {
+                "" => words.get(position + 1).map(|value| value.to_string()),
+                rest => rest.strip_prefix('=').map(str::to_owned),
+            };
+        words.iter().enumerate().filter_map(value).collect()
+    }
+
+    /// Without these flags, nor these options and their values.
+    pub fn without(&self, flags: &[&str], options: &[&str]) -> Self {
+        let mut kept = Vec::new();
+        let mut words = self.0.iter();
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            if options.contains(&&*text) {
+                words.next();
+            } else if !flags.contains(&&*text)
+                && !text.split_once('=').is_some_and(|(name, _)| options.contains(&name))
+            {
+                kept.push(word.clone());
+            }
+        }
+        Self(kept)
+    }
+
+    pub fn with(mut self, more: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.0.extend(more.into_iter().map(Into::into));
+        self
+    }
+
+    /// libtest's arguments, less those that pick tests by name.
+    pub fn without_filters(&self) -> Self {
+        let unskipped = self.without(&["--exact"], &["--skip"]).0;
+        let is_value = |position: usize| {
+            position > 0
+                && LIBTEST_OPTIONS_WITH_VALUES
+                    .iter()
+                    .any(|option| unskipped[position - 1] == *option)
+        };
+        let is_kept = |(position, word): &(usize, &OsString)| {
+            word.as_encoded_bytes().starts_with(b"-") || is_value(*position)
+        };
+        Self(unskipped.iter().enumerate().filter(is_kept).map(|(_, word)| word.clone()).collect())
+    }
+
+    /// libtest's arguments, less those that shape its output.
+    pub fn without_output_options(&self) -> Self {
+        self.without(
+            &["-q", "--quiet", "--nocapture", "--no-capture", "--show-output"],
+            &["--format", "--color", "--logfile"],
+        )
+    }
+}
+
+/// A `cargo test` command line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Arguments {
+    /// Before the subcommand.
+    pub global: Words,
+    /// From the subcommand up to `--`.
+    pub own: Words,
+    /// After `--`.
+    pub harness: Words,
+}
+
+impl Arguments {
+    pub fn parse(command: &TestCommand) -> Option<Self> {
+        let words = &command.arguments;
+        let is_subcommand = |&position: &usize| {
+            let is_value = position > 0
+                && GLOBAL_OPTIONS_WITH_VALUES.iter().any(|option| words[position - 1] == *option);
+            !is_value && !words[position].to_string_lossy().starts_with(['-', '+'])
+        };
+        let subcommand = (0..words.len()).find(is_subcommand)?;
+        if program_name(&command.program) != "cargo"
+            || (words[subcommand] != "test" && words[subcommand] != "t")
+        {
+            return None;
+        }
+        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        Some(Self {
+            global: Words(words[..subcommand].to_vec()),
+            own: Words(words.get(subcommand..end)?.to_vec()),
+            harness: Words(words.iter().skip(end + 1).cloned().collect()),
+        })
+    }
+
+    /// The command line again, with `own` in place of the subcommand's part.
+    pub fn with_own(&self, own: Words) -> Vec<OsString> {
+        let separator = (!self.harness.0.is_empty()).then_some("--");
+        self.global.clone().with(own.0).with(separator).with(&self.harness.0).0
+    }
+
+    /// What makes the same code behave differently.
+    pub fn build_choices(&self) -> Vec<String> {
+        let flags = ["--all-features", "--no-default-features", "--release", "-r"]
+            .into_iter()
+            .filter(|flag| self.own.has(&[flag]));
+        let values = ["--features", "--profile", "--target"]
+            .into_iter()
+            .flat_map(|option| self.own.values(option));
+        let words = self.own.0.iter().map(|word| word.to_string_lossy());
+        let short_features = words
+            .filter(|word| word.starts_with("-F"))
+            .map(String::from)
+            .chain(self.own.values("-F"));
+        flags.map(String::from).chain(values).chain(short_features).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(line: &str) -> Words {
+        Words::default().with(line.split_whitespace())
+    }
+
+    fn parse(line: &str) -> Option<Arguments> {
+        Arguments::parse(&TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap())
+    }
+
+    #[test]
+    fn the_subcommand_is_found_behind_toolchains_and_options() {
+        let arguments =
+            parse("cargo +nightly --color always test -p a --features=x -- --exact b").unwrap();
+        assert_eq!(arguments.own, words("test -p a --features=x"));
+        assert_eq!(arguments.harness, words("--exact b"));
+        assert_eq!(arguments.build_choices(), ["x"]);
+        assert_eq!(parse("cargo run test"), None);
+        assert_eq!(parse("go test"), None);
+    }
+
+    #[test]
+    fn filters_go_and_other_options_keep_their_values() {
+        let all = words("parse --skip slow --test-threads 1 --exact --skip=big --ignored lex");
+        assert_eq!(all.without_filters(), words("--test-threads 1 --ignored"));
+    }
+}

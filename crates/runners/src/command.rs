@@ -1,0 +1,88 @@
+//! The user's test command.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::{Child, Grouping};
+
+/// A test command, and where it runs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TestCommand {
+    pub(crate) program: OsString,
+    pub(crate) arguments: Vec<OsString>,
+    /// From a leading `env NAME=VALUE`, which would otherwise overwrite what we set.
+    variables: Vec<(OsString, OsString)>,
+    pub(crate) folder: PathBuf,
+    /// The project's root, where ids and paths start.
+    pub(crate) root: PathBuf,
+}
+
+impl TestCommand {
+    /// `words` is the program and its arguments.
+    pub fn new(words: &[OsString], folder: &Path, root: &Path) -> Result<Self> {
+        ensure!(!words.is_empty(), "no test command was given");
+        let assignment = |word: &OsString| {
+            let (name, value) =
+                word.to_str()?.split_once('=').filter(|(name, _)| !name.starts_with('-'))?;
+            Some((name.into(), value.into()))
+        };
+        let variables: Vec<_> = words[1..].iter().map_while(assignment).collect();
+        let rest = &words[1 + variables.len()..];
+        let is_plain_env = words[0] == "env"
+            && rest.first().is_some_and(|word| !word.to_string_lossy().starts_with('-'));
+        let (variables, words) = if is_plain_env { (variables, rest) } else { (Vec::new(), words) };
+        Ok(Self {
+            program: words[0].clone(),
+            arguments: words[1..].to_vec(),
+            variables,
+            folder: folder.to_owned(),
+            root: root.to_owned(),
+        })
+    }
+
+    /// Runs it just as given, and returns its exit code.
+    pub fn run_unchanged(&self) -> Result<i32> {
+        Ok(self.start(&mut self.build(), Grouping::Ours)?.wait()?.code())
+    }
+
+    pub(crate) fn start(&self, command: &mut Command, grouping: Grouping) -> Result<Child> {
+        Child::spawn(command, grouping)
+            .with_context(|| format!("cannot start `{}`", self.program.display()))
+    }
+
+    pub(crate) fn build(&self) -> Command {
+        self.build_with(&self.arguments)
+    }
+
+    pub(crate) fn build_with(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments).envs(self.variables.iter().cloned()).current_dir(&self.folder);
+        command
+    }
+
+    /// The environment that the bare command would have.
+    pub(crate) fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        std::env::vars_os().chain(self.variables.clone())
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
+        self.environment().filter(|(key, _)| key == name).last().map(|(_, value)| value)
+    }
+
+    /// A path from the project's root, if it lies inside.
+    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
+        let path = path.canonicalize().ok()?;
+        Some(path.strip_prefix(&self.root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+}
+
+/// A program's name, without its folder.
+pub(crate) fn program_name(word: &OsStr) -> &str {
+    Path::new(word).file_name().and_then(OsStr::to_str).unwrap_or_default()
+}

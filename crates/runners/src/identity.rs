@@ -1,0 +1,1 @@
+//! The ids of tests that reports name.

@@ -1,0 +1,145 @@
+//! What runners tell and are told. A test is named by its position in the [`Listing`].
+
+use std::collections::BTreeMap;
+
+use firstfail_core::TestIndex;
+use firstfail_core::history::Status;
+use serde::{Deserialize, Serialize};
+
+/// The conditions that tests run under.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Setting {
+    /// The toolchain, packages and features, in any words. A pass counts only under equal ones.
+    pub description: String,
+    /// Being ready to record changes the code that is loaded, whether or not a test is recorded.
+    pub alters_code: bool,
+}
+
+/// How to record coverage.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct RecordRequest {
+    /// Files not to instrument.
+    pub leave_alone: Vec<String>,
+    /// Files whose [`Outline`] is known already.
+    pub outlined: Vec<String>,
+}
+
+/// The tests that the command would run, in native order.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Listing {
+    /// Ids are unique.
+    pub tests: Vec<ListedTest>,
+    /// Ids of tests that exist, and that the command's filters leave out.
+    pub filtered_out: Vec<String>,
+    /// Whether these two lists hold every test of the containers that they name.
+    pub has_whole_containers: bool,
+    /// Some tests could not be loaded.
+    pub has_errors: bool,
+    /// The command itself says to stop at the first failure.
+    pub stops_at_failure: bool,
+    /// How tests run side by side.
+    pub workers: Workers,
+}
+
+/// One test, and what limits its place in the order.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct ListedTest {
+    /// The same wherever in the project the command is called from.
+    pub id: String,
+    /// The module or binary that holds it.
+    pub container: String,
+    /// The file that defines it, from the project's root.
+    pub file: Option<String>,
+    /// Names of the set-up that it shares with other tests.
+    pub setups: Vec<String>,
+    /// It stays among the neighbours that have this tier.
+    pub tier: String,
+    /// It needs the earlier tests of this chain to run before it.
+    pub chain: Option<String>,
+}
+
+/// How tests run side by side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub struct Workers {
+    /// How many at once.
+    pub count: usize,
+    /// Each worker starts with this many consecutive tests; 0 if they are dealt in another way.
+    pub first_share: usize,
+}
+
+impl Default for Workers {
+    fn default() -> Self {
+        Self { count: 1, first_share: 0 }
+    }
+}
+
+/// What to run.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Plan {
+    /// Tests that are absent are left out.
+    pub order: Vec<TestIndex>,
+    /// The tests whose coverage is wanted.
+    pub record: Vec<TestIndex>,
+    /// Whether a [`Flow::Stop`](crate::Flow::Stop) may follow.
+    pub may_stop: bool,
+}
+
+/// Something that happened in a pass.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// A test is failing; it may still have to tear down.
+    Failed(TestIndex),
+    /// A test's verdict. A later one replaces it.
+    Finished(TestIndex, TestResult),
+    /// What a test ran.
+    Covered(TestIndex, Footprint),
+    /// What ran outside any test; there can be several of these.
+    Loaded(Footprint),
+    /// A source file's functions.
+    Outlined(Outline),
+    /// A shared set-up was made and torn down.
+    SetUp {
+        /// As in [`ListedTest::setups`]. It starts with `::` if it lasts for the whole process.
+        name: String,
+        /// The time for both.
+        seconds: f64,
+    },
+}
+
+/// A test's verdict and time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TestResult {
+    /// The verdict.
+    pub status: Status,
+    /// Without shared set-up.
+    pub seconds: f64,
+    /// The runner timed only a group, of which this is an even share.
+    pub is_estimate: bool,
+}
+
+impl TestResult {
+    pub(crate) fn timed(status: Status, seconds: f64) -> Self {
+        Self { status, seconds, is_estimate: false }
+    }
+}
+
+/// What a stretch of a run depended on. Paths start at the project's root.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Footprint {
+    /// The lines that ran, in any order. Lines that are not executable may be among them.
+    pub lines: BTreeMap<String, Vec<u32>>,
+    /// Files that were read.
+    pub reads: Vec<String>,
+    /// Something ran that could not be followed, so anything may matter.
+    pub opaque: bool,
+}
+
+/// The executable lines of a source file.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Outline {
+    /// From the project's root.
+    pub path: String,
+    /// Names, empty for top-level code, with ascending lines.
+    pub functions: Vec<(String, Vec<u32>)>,
+}

@@ -1,0 +1,126 @@
+"""Rewrites a module's syntax tree so that each block of a function reports its first run.
+
+A probe reads `if FLAGS[n]: FLAGS[n] = HIT(key + n)`. It makes no Python call, and once it has
+reported it costs one look-up.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+# Dunder names escape `import *`, name mangling and checks of a module's public names. As module
+# globals, they travel with a function that is pickled by value.
+FLAGS = "__firstfail_flags__"
+HIT = "__firstfail_hit__"
+
+Block = list[int]
+
+_LOAD, _STORE = ast.Load(), ast.Store()
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+# Tools that trace lines, such as coverage.py, must not see a probe.
+_NOWHERE: dict[str, Any] = {"lineno": -1, "end_lineno": -1, "col_offset": -1, "end_col_offset": -1}
+
+
+def add_probes(module: ast.Module, key: int) -> list[Block]:
+    """Return the lines of each block, by probe number."""
+    rewriter = _Rewriter(key)
+    rewriter.outside_functions(module.body)
+    start = _first_statement(module.body)
+    while start < len(module.body) and getattr(module.body[start], "module", "") == "__future__":
+        start += 1
+    hooks = "__import__('sys').modules['_firstfail.probes']"
+    module.body.insert(start, _statement(f"{FLAGS}, {HIT} = {hooks}.module_started({key})"))
+    module.body.append(_statement(f"{hooks}.module_finished({key})"))
+    return rewriter.blocks
+
+
+def _statement(source: str) -> ast.stmt:
+    statement = ast.parse(source).body[0]
+    for node in ast.walk(statement):
+        vars(node).update(_NOWHERE)
+    return statement
+
+
+def _first_statement(body: list[ast.stmt]) -> int:
+    """The position after the docstring."""
+    first = body[0] if body else None
+    is_text = isinstance(first, ast.Expr) and isinstance(getattr(first.value, "value", 0), str)
+    return int(is_text)
+
+
+def _branches(statement: ast.stmt) -> list[tuple[list[ast.stmt], range]]:
+    """Each body in a compound statement, with the lines of the clause that leads to it."""
+    bodies = [(getattr(statement, "body", []), range(0))]
+    for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
+        start = getattr(clause, "pattern", clause).lineno
+        bodies.append((clause.body, range(start, clause.body[0].lineno)))
+    bodies += [(getattr(statement, part, []), range(0)) for part in ("orelse", "finalbody")]
+    return [(body, clause) for body, clause in bodies if body]
+
+
+class _Rewriter:
+    def __init__(self, key: int) -> None:
+        self.blocks: list[Block] = []
+        self._key = key
+
+    def outside_functions(self, body: list[ast.stmt]) -> None:
+        """Bodies of modules and classes get no probes: a name there would become an attribute."""
+        for statement in body:
+            if isinstance(statement, _FUNCTIONS):
+                self._function(statement)
+            else:
+                for branch, _ in _branches(statement):
+                    self.outside_functions(branch)
+
+    def _function(self, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        start = _first_statement(function.body)
+        body = function.body[start:]
+        self._body(body, None)
+        function.body[start:] = body
+
+    def _body(self, body: list[ast.stmt], block: Block | None, clause: range = range(0)) -> bool:
+        """Go on with `block`, or start one. Return whether the body can be left part of the way."""
+        rewritten: list[ast.stmt] = []
+        can_exit = False
+        for statement in body:
+            if block is None:
+                block = [] if rewritten else [*clause]
+                rewritten.append(self._probe(block))
+            rewritten.append(statement)
+            if self._statement(statement, block):
+                block, can_exit = None, True
+        body[:] = rewritten
+        return can_exit
+
+    def _statement(self, statement: ast.stmt, block: Block) -> bool:
+        if not hasattr(statement, "body") and not isinstance(statement, ast.Match):
+            block.extend(range(statement.lineno, (statement.end_lineno or 0) + 1))
+            return isinstance(statement, _EXITS)
+        if isinstance(statement, ast.ClassDef):
+            block.extend(range(statement.lineno, (statement.end_lineno or 0) + 1))
+            self.outside_functions(statement.body)
+            return False
+        branches = _branches(statement)
+        first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
+        block.extend(range(first, max(branches[0][0][0].lineno, statement.lineno + 1)))
+        if isinstance(statement, _FUNCTIONS):
+            self._function(statement)
+            return False
+        is_entered = not isinstance(statement, (ast.If, ast.Match, *_LOOPS))
+        exits = [
+            self._body(body, block if is_entered and position == 0 else None, clause)
+            for position, (body, clause) in enumerate(branches)
+        ]
+        return any(exits)
+
+    def _probe(self, block: Block) -> ast.stmt:
+        number = ast.Constant(len(self.blocks), **_NOWHERE)
+        site = ast.Constant(self._key + len(self.blocks), **_NOWHERE)
+        self.blocks.append(block)
+        flags = ast.Name(FLAGS, _LOAD, **_NOWHERE)
+        report = ast.Call(ast.Name(HIT, _LOAD, **_NOWHERE), [site], [], **_NOWHERE)
+        disarm = ast.Assign([ast.Subscript(flags, number, _STORE, **_NOWHERE)], report, **_NOWHERE)
+        return ast.If(ast.Subscript(flags, number, _LOAD, **_NOWHERE), [disarm], [], **_NOWHERE)
