@@ -18,7 +18,8 @@ pub use database::Store;
 pub use error::StoreError;
 pub use learn::{Footprint, Lesson, TestLesson};
 pub use memory::{
-    Configuration, Fidelity, FileVersion, KnownTest, LineSet, Memory, Outline, Restraint, Snapshot, State,
+    Configuration, Fidelity, FileVersion, KnownTest, LineSet, Memory, Outline, Restraint, Snapshot,
+    State,
 };
 pub use runs::{DEFAULT_KEPT_RUNS, RunRecord, TestOutcome};
 pub use tree::{KnownFiles, Tree};

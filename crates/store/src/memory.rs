@@ -41,6 +41,8 @@ pub struct Memory {
 pub struct KnownTest {
     /// Its id.
     pub name: String,
+    /// The runner that listed it.
+    pub runner: Option<String>,
     /// The file that defines it.
     pub file: Option<String>,
     /// The module or binary that holds it.
@@ -93,6 +95,8 @@ pub enum Fidelity {
 /// A runner with one toolchain and set of features.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Configuration {
+    /// Its runner.
+    pub runner: String,
     /// Its name.
     pub name: String,
     /// The project as its last run saw it.
@@ -134,11 +138,18 @@ impl Store {
         let store = &self.connection.unchecked_transaction()?;
         let (own, configuration) = read_configuration(store, runner, name)?.unzip();
         let mut states = read_states(store, own.flatten())?;
-        let sql = "SELECT id, name, file, container, restraint, unrecordable FROM tests
+        let sql = "SELECT id, name, runner, file, container, restraint, unrecordable FROM tests
                    WHERE NOT retired ORDER BY position NULLS LAST, id";
         let (ids, tests): (Vec<u32>, Vec<KnownTest>) = select(store, sql, [], |row| {
-            let (id, name, file, container, restraint, unrecordable): (u32, _, _, _, u8, _) =
-                row.try_into()?;
+            let (id, name, runner, file, container, restraint, unrecordable): (
+                u32,
+                _,
+                _,
+                _,
+                _,
+                u8,
+                _,
+            ) = row.try_into()?;
             let restraint =
                 [Restraint::Free, Restraint::Unmoved].get(usize::from(restraint)).copied();
             let restraint = restraint.unwrap_or(Restraint::Barrier);
@@ -146,6 +157,7 @@ impl Store {
                 id,
                 KnownTest {
                     name,
+                    runner,
                     file,
                     container,
                     restraint,
@@ -200,11 +212,12 @@ fn read_configuration(
     name: Option<&str>,
 ) -> Result<Option<(Option<u32>, Configuration)>> {
     let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, startup_seconds,
-                      unrecordable, load_time
+                      unrecordable, load_time, runner
                FROM configurations WHERE ?1 IS NULL OR runner = ?1
                ORDER BY own DESC, used DESC LIMIT 1";
     let mut found: Vec<_> = select(store, sql, params![runner, name], |row| {
         let configuration = Configuration {
+            runner: row.get(7)?,
             name: row.get(2)?,
             last_snapshot: row.get(3)?,
             startup_seconds: row.get(4)?,
@@ -232,8 +245,7 @@ fn read_states(store: &Connection, own: Option<u32>) -> Result<FxHashMap<u32, St
                 2 => Fidelity::Opaque,
                 _ => Fidelity::Outdated,
             };
-            let first =
-                State { is_own, passed_on: row.get(1)?, coverage: None, fidelity };
+            let first = State { is_own, passed_on: row.get(1)?, coverage: None, fidelity };
             let state = states.entry(row.get(0)?).or_insert(first);
             if state.coverage.is_none() {
                 let coverage: Option<Vec<u8>> = row.get(3)?;

@@ -22,15 +22,22 @@ pub fn save(store: &Connection, lesson: &Lesson) -> Result<Vec<u32>> {
     let sql = "SELECT id FROM tests WHERE position IS NOT NULL ORDER BY position";
     let before: Vec<u32> = select(store, sql, [], |row| Ok(row.get(0)?))?;
     let mut save = store.prepare(
-        "INSERT INTO tests (name, file, container, restraint, unrecordable) VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT DO UPDATE SET file = ?2, container = ?3, retired = 0,
+        "INSERT INTO tests (name, file, container, restraint, unrecordable, runner)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET file = ?2, container = ?3, retired = 0, runner = ?6,
              restraint = max(restraint, ?4), unrecordable = max(unrecordable, ?5)
          RETURNING id",
     )?;
     let mut listed = Vec::with_capacity(lesson.tests.len());
     for test in &lesson.tests {
-        let values =
-            params![test.name, test.file, test.container, test.restraint as u8, test.unrecordable];
+        let values = params![
+            test.name,
+            test.file,
+            test.container,
+            test.restraint as u8,
+            test.unrecordable,
+            lesson.runner
+        ];
         listed.push(save.query_row(values, |row| row.get(0))?);
     }
     let after = merge(&before, &listed);

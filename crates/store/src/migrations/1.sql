@@ -3,10 +3,12 @@
 CREATE TABLE tests (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
+    -- This and the next three are NULL for a test that only imported reports name.
+    runner TEXT,
     file TEXT,
     -- The module or binary that holds it.
     container TEXT,
-    -- In native order; NULL for a test that only imported reports name.
+    -- In native order.
     position INTEGER,
     -- It no longer exists, and stays only for the runs that name it.
     retired INTEGER NOT NULL DEFAULT 0,

@@ -1,0 +1,206 @@
+//! Recorded coverage, carried forward to the lines of the working tree.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use firstfail_core::{Function, Source, Unit, UnitIndex};
+use firstfail_store::fingerprint::{Diff, Place, line_hashes};
+use firstfail_store::{FileVersion, Memory, Tree};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::text::{Text, identifiers};
+
+/// The source files that tests ran, in today's line numbers.
+#[derive(Default)]
+pub struct Code {
+    /// Units are in order of file and line.
+    pub source: Source,
+    /// By file. Empty for a file that is gone.
+    pub texts: Vec<Text>,
+    pub is_load_time: Vec<bool>,
+    /// Whether a unit's line was removed, so that it only stands where that line was.
+    pub is_folded: Vec<bool>,
+    /// By function, its first and last line.
+    pub spans: Vec<(u32, u32)>,
+    file_units: Vec<Range<UnitIndex>>,
+    line_sets: FxHashMap<u32, Vec<UnitIndex>>,
+    mentions: OnceLock<FxHashMap<String, Vec<UnitIndex>>>,
+}
+
+/// One file's units, and for each of its versions where its executable lines went.
+struct Carried<'a> {
+    text: Text,
+    units: Vec<(Place, &'a str)>,
+    positions: FxHashMap<u32, FxHashMap<u32, usize>>,
+}
+
+impl Code {
+    /// `has_change` spares reading the files when nothing will ask for their text.
+    pub fn new(memory: &Memory, tree: &Tree, has_change: bool) -> Self {
+        let load_time =
+            memory.configuration.iter().flat_map(|configuration| &configuration.load_time);
+        let covered =
+            memory.tests.iter().filter_map(|test| test.state.as_ref()?.coverage.as_ref()).flatten();
+        let used: FxHashSet<u32> = covered.chain(load_time.clone()).copied().collect();
+        let mut files: BTreeMap<&str, BTreeMap<u32, &FileVersion>> = BTreeMap::new();
+        for set in used.iter().map(|set| &memory.line_sets[set]).filter(|set| !set.lines.is_empty())
+        {
+            let version = &memory.versions[&set.version];
+            files.entry(&version.path).or_default().insert(set.version, version);
+        }
+        let carried: Vec<Carried> = files
+            .par_iter()
+            .map(|(path, versions)| carry(path, versions, tree, has_change))
+            .collect();
+
+        let mut code = Self::default();
+        let mut places = FxHashMap::default();
+        for (path, Carried { text, units, positions }) in files.into_keys().zip(carried) {
+            let start = code.add_file(path, text, &units);
+            places.extend(
+                positions.into_iter().map(|(version, positions)| (version, (start, positions))),
+            );
+        }
+        let units_of = |&id: &u32| {
+            let set = &memory.line_sets[&id];
+            let (start, positions) = places.get(&set.version)?;
+            let mut units: Vec<UnitIndex> = set
+                .lines
+                .iter()
+                .filter_map(|line| Some(start + *positions.get(line)? as UnitIndex))
+                .collect();
+            units.sort_unstable();
+            Some((id, units)).filter(|(_, units)| !units.is_empty())
+        };
+        code.line_sets = used.par_iter().filter_map(units_of).collect();
+        code.is_load_time = vec![false; code.source.units.len()];
+        for unit in code.units_of(&load_time.copied().collect::<Vec<_>>()) {
+            code.is_load_time[unit as usize] = true;
+        }
+        code
+    }
+
+    fn add_file(&mut self, path: &str, text: Text, units: &[(Place, &str)]) -> UnitIndex {
+        let (file, start) = (self.source.files.len() as u32, self.source.units.len() as UnitIndex);
+        let mut functions: FxHashMap<&str, u32> = FxHashMap::default();
+        for &(Place { line, folded }, name) in units {
+            let function = *functions.entry(name).or_insert_with(|| {
+                self.source.functions.push(Function { file, name: name.to_owned() });
+                self.spans.push((line, line));
+                self.spans.len() as u32 - 1
+            });
+            self.spans[function as usize].1 = line;
+            self.source.units.push(Unit { function, line });
+            self.is_folded.push(folded > 0);
+        }
+        self.source.files.push(path.to_owned());
+        self.texts.push(text);
+        self.file_units.push(start..self.source.units.len() as UnitIndex);
+        start
+    }
+
+    /// The units of some line sets, ascending.
+    pub fn units_of(&self, line_sets: &[u32]) -> Vec<UnitIndex> {
+        let mut parts: Vec<&[UnitIndex]> =
+            line_sets.iter().filter_map(|set| self.line_sets.get(set)).map(Vec::as_slice).collect();
+        parts.sort_unstable_by_key(|part| part[0]);
+        let mut units = parts.concat();
+        units.sort_unstable();
+        units.dedup();
+        units
+    }
+
+    /// The units of one line set, all in one file.
+    pub fn line_set(&self, id: u32) -> &[UnitIndex] {
+        self.line_sets.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn file(&self, path: &str) -> Option<u32> {
+        self.source
+            .files
+            .binary_search_by(|file| file.as_str().cmp(path))
+            .ok()
+            .map(|file| file as u32)
+    }
+
+    pub fn function(&self, unit: UnitIndex) -> u32 {
+        self.source.units[unit as usize].function
+    }
+
+    /// Its file and line.
+    pub fn place(&self, unit: UnitIndex) -> (u32, u32) {
+        (
+            self.source.functions[self.function(unit) as usize].file,
+            self.source.units[unit as usize].line,
+        )
+    }
+
+    pub fn is_top_level(&self, function: u32) -> bool {
+        self.source.functions[function as usize].name.is_empty()
+    }
+
+    /// The units on some lines of a file.
+    pub fn units_at(&self, file: u32, lines: Range<u32>) -> Range<UnitIndex> {
+        let Range { start, end } = self.file_units[file as usize];
+        let units = &self.source.units[start as usize..end as usize];
+        let from = |line: u32| start + units.partition_point(|unit| unit.line < line) as UnitIndex;
+        from(lines.start)..from(lines.end)
+    }
+
+    /// The units whose lines hold `name` as a word.
+    pub fn mentions(&self, name: &str) -> &[UnitIndex] {
+        let index = self.mentions.get_or_init(|| {
+            let mut index: FxHashMap<&str, Vec<UnitIndex>> = FxHashMap::default();
+            for unit in 0..self.source.units.len() as UnitIndex {
+                let (file, line) = self.place(unit);
+                identifiers(self.texts[file as usize].line(line))
+                    .for_each(|word| index.entry(word).or_default().push(unit));
+            }
+            index.into_iter().map(|(word, units)| (word.to_owned(), units)).collect()
+        });
+        index.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn carry<'a>(
+    path: &str,
+    versions: &BTreeMap<u32, &'a FileVersion>,
+    tree: &Tree,
+    has_change: bool,
+) -> Carried<'a> {
+    let is_current = |version: &FileVersion| tree.digest(path) == Some(version.digest);
+    let is_needed = has_change || !versions.values().all(|version| is_current(version));
+    let bytes = is_needed.then(|| tree.text(path)).flatten();
+    let mut lines = Vec::new();
+    for (&id, version) in versions {
+        let diff = match (&version.line_hashes, &bytes) {
+            (Some(old), Some(bytes)) if !is_current(version) => {
+                Diff::between(old, &line_hashes(bytes))
+            }
+            _ => Diff::default(),
+        };
+        for (name, old_lines) in &version.outline {
+            lines.extend(
+                old_lines.iter().map(|&line| ((diff.place(line), name.as_str()), id, line)),
+            );
+        }
+    }
+    // Removed lines stood before the line that they are folded into.
+    lines.sort_unstable_by_key(|&((place, name), ..)| {
+        (place.line, place.folded.wrapping_sub(1), name)
+    });
+    let mut carried = Carried {
+        text: bytes.map(|bytes| Text::new(&bytes)).unwrap_or_default(),
+        units: Vec::new(),
+        positions: FxHashMap::default(),
+    };
+    for (unit, version, old_line) in lines {
+        if carried.units.last() != Some(&unit) {
+            carried.units.push(unit);
+        }
+        carried.positions.entry(version).or_default().insert(old_line, carried.units.len() - 1);
+    }
+    carried
+}

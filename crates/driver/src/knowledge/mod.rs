@@ -1,0 +1,154 @@
+//! The store's memory, set against the working tree.
+
+mod changes;
+mod code;
+mod edits;
+mod past;
+mod reach;
+mod site;
+mod standing;
+mod text;
+mod view;
+
+use firstfail_runners::ListedTest;
+use firstfail_store::{Memory, Tree};
+use rustc_hash::FxHashMap;
+
+use self::changes::{Baseline, Changes};
+use self::code::Code;
+use self::edits::Reading;
+use self::past::Past;
+pub use self::standing::{Standing, Standings};
+pub use self::view::View;
+use crate::Project;
+use crate::git::{self, Comparison};
+use crate::patterns::Patterns;
+
+/// All that can be worked out before a runner has listed its tests.
+#[derive(Default)]
+pub struct Knowledge {
+    pub memory: Memory,
+    /// By test of the memory.
+    pub pasts: Vec<Past>,
+    /// The commit that git compared the working tree with, if it did.
+    pub against: Option<String>,
+    runner: Option<String>,
+    positions: FxHashMap<String, usize>,
+    /// By test of the memory: its file is gone.
+    is_gone: Vec<bool>,
+    code: Code,
+    changes: Changes,
+    /// By file of the changes.
+    readings: Vec<Reading>,
+    affects_all: Patterns,
+    affects_none: Patterns,
+}
+
+impl Knowledge {
+    /// Without `base`, git is asked only while the store has no state of the project to go by.
+    pub fn new(project: &Project, memory: Memory, tree: &Tree, base: Option<&Comparison>) -> Self {
+        let latest = (base.is_none() && memory.configuration.is_none())
+            .then(|| git::latest(project.root()))
+            .flatten();
+        let git = base.or(latest.as_ref());
+        let changes = Changes::new(&memory, tree, git);
+        let code = Code::new(&memory, tree, !changes.files.is_empty());
+        let is_gone =
+            |file: &String| tree.digest(file).is_none() && !project.root().join(file).exists();
+        Self {
+            pasts: Past::of_each(&memory.runs, memory.tests.len()),
+            against: git.map(|git| git.against.clone()),
+            runner: memory.configuration.as_ref().map(|configuration| configuration.runner.clone()),
+            positions: memory.tests.iter().map(|test| test.name.clone()).zip(0..).collect(),
+            is_gone: memory
+                .tests
+                .iter()
+                .map(|test| test.file.as_ref().is_some_and(is_gone))
+                .collect(),
+            readings: changes.files.iter().map(|change| Reading::of(change, &code, tree)).collect(),
+            affects_all: Patterns::new(&project.settings().affects_all),
+            affects_none: Patterns::new(&project.settings().affects_none),
+            memory,
+            code,
+            changes,
+        }
+    }
+
+    /// The known tests whose files still exist, as a runner would list them.
+    pub fn existing_tests(&self) -> Vec<ListedTest> {
+        let existing =
+            self.memory.tests.iter().zip(&self.is_gone).filter(|(_, is_gone)| !**is_gone);
+        let listed = |(test, _): (&firstfail_store::KnownTest, _)| ListedTest {
+            id: test.name.clone(),
+            container: test.container.clone().unwrap_or_default(),
+            file: test.file.clone(),
+            ..ListedTest::default()
+        };
+        existing.map(listed).collect()
+    }
+
+    /// The ids of the known tests whose files are gone.
+    pub fn gone_tests(&self) -> impl Iterator<Item = &str> {
+        self.memory
+            .tests
+            .iter()
+            .zip(&self.is_gone)
+            .filter(|(_, is_gone)| **is_gone)
+            .map(|(test, _)| test.name.as_str())
+    }
+
+    /// The paths that changed since the run before, or else those that git names.
+    pub fn changed_since_last_run(&self) -> Vec<String> {
+        let baseline = self.last_snapshot().map_or(Baseline::Git, Baseline::Snapshot);
+        self.changes.since(baseline).map(|change| change.path.clone()).collect()
+    }
+
+    /// The files that a known test ran or read, and its own.
+    pub fn files_of(&self, known: usize) -> impl Iterator<Item = &str> {
+        self.coverage(known)
+            .iter()
+            .map(|&set| self.path_of(set))
+            .chain(self.memory.tests[known].file.as_deref())
+    }
+
+    /// Does ahead of time the slow part of [`Self::standings`].
+    pub fn warm_up(&self) {
+        if !self.changes.files.is_empty() {
+            self.code.mentions("");
+        }
+    }
+
+    fn last_snapshot(&self) -> Option<u32> {
+        self.memory.configuration.as_ref()?.last_snapshot
+    }
+
+    fn coverage(&self, known: usize) -> &[u32] {
+        self.memory.tests[known]
+            .state
+            .as_ref()
+            .and_then(|state| state.coverage.as_deref())
+            .unwrap_or_default()
+    }
+
+    fn path_of(&self, line_set: u32) -> &str {
+        &self.memory.versions[&self.memory.line_sets[&line_set].version].path
+    }
+
+    fn reads(&self, known: usize) -> impl Iterator<Item = &str> {
+        self.reads_in(self.coverage(known))
+    }
+
+    fn load_time_reads(&self) -> impl Iterator<Item = &str> {
+        self.memory
+            .configuration
+            .iter()
+            .flat_map(|configuration| self.reads_in(&configuration.load_time))
+    }
+
+    fn reads_in<'a>(&'a self, line_sets: &'a [u32]) -> impl Iterator<Item = &'a str> {
+        line_sets
+            .iter()
+            .filter(|set| self.memory.line_sets[set].lines.is_empty())
+            .map(|&set| self.path_of(set))
+    }
+}

@@ -1,0 +1,162 @@
+//! The tests that a change can reach. Where that is in doubt, it reaches all.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::changes::{Baseline, FileChange};
+use super::text::identifiers;
+use super::{Knowledge, View, site};
+
+/// Other files use a package's own file without naming it.
+const UNNAMED_MODULES: [&str; 3] = ["__init__", "conftest", "mod"];
+
+/// What a test has to touch in order to be reached.
+#[derive(Default)]
+struct Reach<'a> {
+    functions: FxHashSet<u32>,
+    /// Running, reading or being defined in one of these.
+    files: FxHashSet<&'a str>,
+    /// Reading one of these.
+    data: FxHashSet<&'a str>,
+}
+
+/// By test of `view`, whether the changes since `baseline` can reach it, judging by its coverage.
+/// The error is a changed file whose reach cannot be told.
+pub fn reached<'a>(
+    knowledge: &'a Knowledge,
+    view: &'a View,
+    baseline: Baseline,
+) -> Result<impl Fn(usize) -> bool, &'a str> {
+    let known_files = knowledge.memory.tests.iter().filter_map(|test| test.file.as_deref());
+    let test_files: FxHashSet<&str> = view
+        .suite
+        .tests
+        .iter()
+        .filter_map(|test| test.file.as_deref())
+        .chain(known_files)
+        .collect();
+    let mut reach = Reach::default();
+    for change in knowledge.changes.since(baseline) {
+        reach.add(knowledge, change, &test_files).ok_or(change.path.as_str())?;
+    }
+    reach.add_callers(knowledge);
+    let code = &knowledge.code;
+    let is_reached = |(&id, set): (&u32, &firstfail_store::LineSet)| {
+        let path = knowledge.memory.versions[&set.version].path.as_str();
+        let ran =
+            || code.line_set(id).iter().any(|&unit| reach.functions.contains(&code.function(unit)));
+        (reach.files.contains(path) || (set.lines.is_empty() && reach.data.contains(path)) || ran())
+            .then_some(id)
+    };
+    let sets: FxHashSet<u32> = knowledge.memory.line_sets.iter().filter_map(is_reached).collect();
+    Ok(move |test: usize| {
+        let is_own =
+            view.suite.tests[test].file.as_deref().is_some_and(|file| reach.files.contains(file));
+        is_own
+            || view.known[test]
+                .is_some_and(|known| knowledge.coverage(known).iter().any(|set| sets.contains(set)))
+    })
+}
+
+impl<'a> Reach<'a> {
+    /// `None` if the change may reach any test.
+    fn add(
+        &mut self,
+        knowledge: &'a Knowledge,
+        change: &'a FileChange,
+        test_files: &FxHashSet<&str>,
+    ) -> Option<()> {
+        let (code, path) = (&knowledge.code, change.path.as_str());
+        if knowledge.affects_all.matches(path)
+            || knowledge.load_time_reads().any(|read| read == path)
+        {
+            return None;
+        }
+        let is_read = self.add_readers(knowledge, path);
+        let file = code.file(path);
+        if file.is_none() && !test_files.contains(path) {
+            return ((is_read && !change.came_or_went) || knowledge.affects_none.matches(path))
+                .then_some(());
+        }
+        let sites = change.hunks.iter().map(|hunk| site::functions(code, file?, hunk));
+        match sites.collect::<Option<Vec<_>>>().filter(|sites| !sites.is_empty()) {
+            Some(sites) => self.functions.extend(sites.into_iter().flatten()),
+            None => self.add_test_file(knowledge, path, test_files)?,
+        }
+        Some(())
+    }
+
+    /// What one test read, others may get from a cache. So the functions that every reader ran,
+    /// of which one opened the file, count as changed.
+    fn add_readers(&mut self, knowledge: &Knowledge, path: &'a str) -> bool {
+        let code = &knowledge.code;
+        let readers = (0..knowledge.memory.tests.len())
+            .filter(|&test| knowledge.reads(test).any(|read| read == path));
+        let functions = |test| {
+            knowledge
+                .coverage(test)
+                .iter()
+                .flat_map(|&set| code.line_set(set))
+                .map(|&unit| code.function(unit))
+                .collect()
+        };
+        let Some(shared) = readers.map(functions).reduce(|a: FxHashSet<u32>, b| &a & &b) else {
+            return false;
+        };
+        self.functions.extend(shared.into_iter().filter(|&function| !code.is_top_level(function)));
+        self.data.insert(path);
+        true
+    }
+
+    /// A test file's top-level code reaches its own tests and those of the test files that name it.
+    fn add_test_file(
+        &mut self,
+        knowledge: &'a Knowledge,
+        path: &'a str,
+        test_files: &FxHashSet<&str>,
+    ) -> Option<()> {
+        let code = &knowledge.code;
+        let mut waiting = vec![path];
+        while let Some(path) = waiting.pop() {
+            let stem = Path::new(path).file_stem()?.to_str()?;
+            if !test_files.contains(path) || UNNAMED_MODULES.contains(&stem) {
+                return None;
+            }
+            if self.files.insert(path) {
+                waiting.extend(
+                    code.mentions(stem)
+                        .iter()
+                        .map(|&unit| code.source.files[code.place(unit).0 as usize].as_str()),
+                );
+            }
+        }
+        Some(())
+    }
+
+    /// A function's result can be cached, so that only the first test runs it. The other tests
+    /// still enter some function that names it, or names one that does.
+    fn add_callers(&mut self, knowledge: &Knowledge) {
+        let code = &knowledge.code;
+        let mut waiting: Vec<u32> = self.functions.iter().copied().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(function) = waiting.pop() {
+            // A special method goes by its class's name.
+            let is_special = |name: &&str| name.starts_with("__") && name.ends_with("__");
+            let name = identifiers(&code.source.functions[function as usize].name)
+                .filter(|name| !is_special(name))
+                .last();
+            let Some(name) = name.filter(|&name| seen.insert(name)) else { continue };
+            let is_use = |&&unit: &&u32| {
+                let (file, line) = code.place(unit);
+                code.texts[file as usize].definition(line) != Some(name)
+            };
+            let callers =
+                code.mentions(name).iter().filter(is_use).map(|&unit| code.function(unit));
+            waiting.extend(
+                callers
+                    .filter(|&caller| !code.is_top_level(caller) && self.functions.insert(caller)),
+            );
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What can be read from source text in any language: indentation, names and their uses.
+
+use std::ops::Range;
+
+/// Words that introduce a definition; the name follows the last of them.
+const DEFINING: [&str; 14] = [
+    "class",
+    "const",
+    "def",
+    "enum",
+    "fn",
+    "func",
+    "function",
+    "impl",
+    "macro_rules",
+    "mod",
+    "static",
+    "struct",
+    "trait",
+    "type",
+];
+const MODIFIERS: [&str; 8] =
+    ["async", "crate", "export", "extern", "mut", "pub", "super", "unsafe"];
+
+/// A source file. Lines count from 1.
+#[derive(Debug, Default)]
+pub struct Text {
+    whole: String,
+    lines: Vec<Range<usize>>,
+}
+
+impl Text {
+    pub fn new(bytes: &[u8]) -> Self {
+        let whole = String::from_utf8_lossy(bytes).into_owned();
+        let span = |start: &mut usize, line: &str| {
+            Some(std::mem::replace(start, *start + line.len())..*start)
+        };
+        Self { lines: whole.split_inclusive('\n').scan(0, span).collect(), whole }
+    }
+
+    /// Empty past either end.
+    pub fn line(&self, number: u32) -> &str {
+        let span = (number as usize).checked_sub(1).and_then(|index| self.lines.get(index));
+        span.map_or("", |span| self.whole[span.clone()].trim_end())
+    }
+
+    /// `None` for a blank line.
+    pub fn indent(&self, number: u32) -> Option<usize> {
+        self.line(number).find(|character: char| !character.is_whitespace())
+    }
+
+    /// The lines that open the blocks around `lines`, innermost first. An empty range lies in the
+    /// block of the line before it.
+    pub fn enclosing(&self, lines: &Range<u32>) -> impl Iterator<Item = u32> {
+        let before = (1..lines.start).rev();
+        let own = lines.clone().filter_map(|number| self.indent(number)).min();
+        let mut indent =
+            own.or_else(|| before.clone().find_map(|number| self.indent(number))).unwrap_or(0);
+        before.filter(move |&number| {
+            let is_comment = self.line(number).trim_start().starts_with(['#', '/']);
+            let outer = self.indent(number).filter(|&outer| outer < indent && !is_comment);
+            outer.inspect(|&outer| indent = outer).is_some()
+        })
+    }
+
+    /// The function, type or constant that a line defines or decorates.
+    pub fn definition(&self, number: u32) -> Option<&str> {
+        let is_decorator = |&number: &u32| self.line(number).trim_start().starts_with('@');
+        let line = self.line((number..).find(|number| !is_decorator(number))?).trim_start();
+        if !line.starts_with(|character: char| character.is_alphabetic()) {
+            return None;
+        }
+        let mut is_defining = false;
+        let name = identifiers(line).find(|word| {
+            is_defining |= DEFINING.contains(word);
+            !DEFINING.contains(word) && !MODIFIERS.contains(word)
+        });
+        name.filter(|_| is_defining)
+    }
+
+    /// The name that a line such as `RATE = 3` or `rate: int = 3` binds.
+    pub fn assignment(&self, number: u32) -> Option<&str> {
+        let line = self.line(number).trim_start();
+        let name = identifiers(line).next()?;
+        let rest = line.strip_prefix(name)?.trim_start();
+        let is_binding = rest.starts_with(['=', ':', '[', '+', '|'])
+            && rest.contains('=')
+            && !rest.starts_with("==");
+        is_binding.then_some(name)
+    }
+
+    /// What a line defines or binds.
+    pub fn name(&self, number: u32) -> Option<&str> {
+        self.definition(number).or_else(|| self.assignment(number))
+    }
+}
+
+/// The words of a line that could be names.
+pub fn identifiers(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|character: char| !character.is_alphanumeric() && character != '_');
+    words.filter(|word| word.starts_with(|character: char| !character.is_ascii_digit()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_found_in_python_and_rust() {
+        for (line, name) in [
+            ("@cache\nasync def total(x):", Some("total")),
+            ("pub(crate) const fn rate() -> u8 {", Some("rate")),
+            ("static mut COUNT: u8 = 0;", Some("COUNT")),
+            ("_RATE: float = 0.2", Some("_RATE")),
+            ("TABLE['a'] = 1", Some("TABLE")),
+            ("if rate == 3:", None),
+            ("# def old():", None),
+            ("return type(x)", None),
+        ] {
+            assert_eq!(Text::new(line.as_bytes()).name(1), name, "{line}");
+        }
+    }
+
+    #[test]
+    fn blocks_are_found_by_indentation() {
+        let text = Text::new(b"class A:\n  def f():\n    if x:\n      a\n# note\n\n    b\nc\n");
+        assert_eq!(text.enclosing(&(7..8)).collect::<Vec<_>>(), [2, 1]);
+        assert_eq!(text.enclosing(&(5..5)).collect::<Vec<_>>(), [3, 2, 1]);
+        assert_eq!(text.enclosing(&(7..9)).count(), 0);
+    }
+}

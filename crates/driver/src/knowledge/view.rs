@@ -1,0 +1,146 @@
+//! What is known of some listed tests, as a suite.
+
+use std::collections::BTreeMap;
+
+use firstfail_core::history::{Outcome, Run};
+use firstfail_core::{Readers, Suite, Test, TestIndex, UnitIndex};
+use firstfail_runners::ListedTest;
+use rustc_hash::FxHashMap;
+
+use super::changes::Baseline;
+use super::past::median;
+use super::{Knowledge, edits};
+
+/// The cost of every test while none has been timed. A time budget then ends by the clock alone.
+const UNKNOWN_COST: f64 = 0.001;
+
+/// Some tests, with all that is known of them.
+pub struct View {
+    pub suite: Suite,
+    /// By test, its position in the memory.
+    pub known: Vec<Option<usize>>,
+    /// The tests that are compared with each baseline.
+    pub(super) compared: BTreeMap<Baseline, Vec<TestIndex>>,
+}
+
+impl Knowledge {
+    pub fn view(&self, tests: &[ListedTest]) -> View {
+        let known: Vec<Option<usize>> =
+            tests.iter().map(|test| self.positions.get(&test.id).copied()).collect();
+        let models = self.models(tests, &known);
+        let mut compared: BTreeMap<Baseline, Vec<TestIndex>> = BTreeMap::new();
+        for (test, known) in (0..).zip(&known) {
+            let passed_on =
+                known.and_then(|known| self.memory.tests[known].state.as_ref()?.passed_on);
+            let snapshot = passed_on.or(self.last_snapshot()).map(Baseline::Snapshot);
+            let git = self.against.as_ref().map(|_| Baseline::Git);
+            snapshot
+                .into_iter()
+                .chain(git)
+                .for_each(|baseline| compared.entry(baseline).or_default().push(test));
+        }
+        let costs = self.costs(tests, &models);
+        let has_coverage = !self.code.source.units.is_empty();
+        let row = |model: &Option<usize>| {
+            model.map_or_else(Vec::new, |model| self.code.units_of(self.coverage(model)))
+        };
+        let load_time = (0 as UnitIndex..)
+            .zip(&self.code.is_load_time)
+            .filter_map(|(unit, &is)| is.then_some(unit));
+        let suite = Suite {
+            tests: tests
+                .iter()
+                .zip(costs)
+                .map(|(test, cost)| Test { file: test.file.clone(), ..Test::new(&test.id, cost) })
+                .collect(),
+            coverage: has_coverage.then(|| models.iter().map(row).collect()),
+            source: has_coverage.then(|| self.code.source.clone()),
+            load_time: load_time.collect(),
+            reads: self.readers(&models),
+            changes: vec![edits::pending(
+                &self.changes,
+                &self.readings,
+                &self.code,
+                &compared,
+                tests.len(),
+            )],
+            history: self.history(&known),
+            ..Suite::default()
+        };
+        View { suite, known, compared }
+    }
+
+    /// By test, the known test whose cost and coverage it has: itself, or for an unknown id
+    /// another case of its function. Ids that hold a clock or an address are new in every run.
+    fn models(&self, tests: &[ListedTest], known: &[Option<usize>]) -> Vec<Option<usize>> {
+        fn function(id: &str) -> &str {
+            id.split_once('[').map_or(id, |(function, _)| function)
+        }
+        let mut cases: FxHashMap<&str, usize> = FxHashMap::default();
+        if known.contains(&None) {
+            let timed = self
+                .memory
+                .tests
+                .iter()
+                .zip(0..)
+                .filter(|&(_, known)| self.pasts[known].seconds().is_some());
+            cases.extend(timed.map(|(test, known)| (function(&test.name), known)));
+        }
+        tests
+            .iter()
+            .zip(known)
+            .map(|(test, known)| known.or_else(|| cases.get(function(&test.id)).copied()))
+            .collect()
+    }
+
+    /// A test that was never timed costs what the others in its container do, or else any others.
+    fn costs(&self, tests: &[ListedTest], models: &[Option<usize>]) -> Vec<f64> {
+        let times: Vec<Option<f64>> =
+            models.iter().map(|&model| self.pasts[model?].seconds()).collect();
+        let mut containers: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
+        tests
+            .iter()
+            .zip(&times)
+            .for_each(|(test, time)| containers.entry(&test.container).or_default().extend(time));
+        let usual = median(times.iter().flatten().copied().collect()).unwrap_or(UNKNOWN_COST);
+        let containers: FxHashMap<&str, f64> = containers
+            .into_iter()
+            .map(|(name, times)| (name, median(times).unwrap_or(usual)))
+            .collect();
+        tests
+            .iter()
+            .zip(times)
+            .map(|(test, time)| time.unwrap_or(containers[test.container.as_str()]))
+            .collect()
+    }
+
+    fn readers(&self, models: &[Option<usize>]) -> Vec<Readers> {
+        let mut readers: BTreeMap<&str, Vec<TestIndex>> = BTreeMap::new();
+        for (test, model) in (0..).zip(models) {
+            model
+                .iter()
+                .flat_map(|&model| self.reads(model))
+                .for_each(|path| readers.entry(path).or_default().push(test));
+        }
+        readers.into_iter().map(|(path, tests)| Readers { path: path.to_owned(), tests }).collect()
+    }
+
+    fn history(&self, known: &[Option<usize>]) -> Vec<Run> {
+        let mut listed = vec![None; self.memory.tests.len()];
+        (0..)
+            .zip(known)
+            .filter_map(|(test, &known)| Some((test, known?)))
+            .for_each(|(test, known)| listed[known] = Some(test));
+        let of_listed = |run: &Run| {
+            let outcomes = run.outcomes.iter().filter_map(|outcome| {
+                Some(Outcome { test: listed[outcome.test as usize]?, ..*outcome })
+            });
+            Run {
+                id: run.id.clone(),
+                outcomes: outcomes.collect(),
+                changed_files: run.changed_files.clone(),
+            }
+        };
+        self.memory.runs.iter().map(of_listed).filter(|run| !run.outcomes.is_empty()).collect()
+    }
+}

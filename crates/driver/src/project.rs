@@ -1,0 +1,107 @@
+//! A project on disk: its root, its settings and its store.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use firstfail_core::Suite;
+use firstfail_formats::settings::{self, Settings};
+use firstfail_store::{DEFAULT_KEPT_RUNS, Store, Tree};
+
+use crate::knowledge::Knowledge;
+use crate::profile;
+
+const STORE_FOLDER: &str = ".firstfail";
+/// The nearest folder with one of these is the root.
+const ROOT_MARKERS: [&str; 3] = [settings::FILE_NAME, STORE_FOLDER, ".git"];
+/// Without any of those, the outermost folder with one of these.
+const PACKAGE_MARKERS: [&str; 6] =
+    ["Cargo.toml", "pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
+
+/// The project that a folder belongs to.
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// Where the user is.
+    pub(crate) folder: PathBuf,
+    root: PathBuf,
+    pub(crate) store_folder: PathBuf,
+    settings: Settings,
+}
+
+impl Project {
+    /// The project of the current folder, with its store in `store` if that is given.
+    pub fn find(store: Option<&Path>) -> Result<Self> {
+        Self::find_from(&std::env::current_dir().context("cannot tell the current folder")?, store)
+    }
+
+    /// The project of `folder`.
+    pub fn find_from(folder: &Path, store: Option<&Path>) -> Result<Self> {
+        let folder =
+            folder.canonicalize().with_context(|| format!("cannot enter {}", folder.display()))?;
+        let root = root_of(&folder).to_owned();
+        let store_folder =
+            store.map_or_else(|| root.join(STORE_FOLDER), |store| folder.join(store));
+        Ok(Self { settings: Settings::read(&root)?, folder, root, store_folder })
+    }
+
+    /// Where ids and paths start.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The contents of its `firstfail.toml`.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How many runs its store keeps.
+    pub fn kept_runs(&self) -> NonZeroU32 {
+        self.settings.keep_runs.unwrap_or(DEFAULT_KEPT_RUNS)
+    }
+
+    /// Opens its store, making one if there is none.
+    pub fn open_store(&self) -> Result<Store> {
+        Store::open(&self.store_folder).with_context(|| self.store_trouble())
+    }
+
+    pub(crate) fn store_trouble(&self) -> String {
+        format!("cannot use the store in {}", self.store_folder.display())
+    }
+
+    /// All that the store knows, with one change: what the tests have yet to pass on. The strings
+    /// are warnings for the user.
+    pub fn suite(&self) -> Result<(Suite, Vec<String>)> {
+        let nothing_known = || {
+            format!(
+                "nothing is known of the project in {} yet; run `firstfail run -- <your test command>` or import reports first",
+                self.root.display()
+            )
+        };
+        ensure!(Store::exists(&self.store_folder), nothing_known());
+        let store = self.open_store()?;
+        let tree =
+            Tree::scan(&self.root, &store.known_files().with_context(|| self.store_trouble())?)?;
+        let memory = store.recall(None, None).with_context(|| self.store_trouble())?;
+        let knowledge = Knowledge::new(self, memory, &tree, None);
+        let mut suite = knowledge.view(&knowledge.existing_tests()).suite;
+        ensure!(!suite.tests.is_empty(), nothing_known());
+        let warnings = profile::apply(&self.root, &self.settings, &mut suite)?;
+        Ok((suite, warnings))
+    }
+}
+
+/// A home folder that is kept in git is not the project of everything in it.
+fn root_of(folder: &Path) -> &Path {
+    let home = std::env::home_dir();
+    let candidates = || {
+        folder.ancestors().take_while(|&above| {
+            above == folder || (Some(above) != home.as_deref() && above.parent().is_some())
+        })
+    };
+    let has =
+        |above: &Path, markers: &[&str]| markers.iter().any(|marker| above.join(marker).exists());
+    let marked = candidates().find(|above| has(above, &ROOT_MARKERS));
+    marked
+        .or_else(|| candidates().filter(|above| has(above, &PACKAGE_MARKERS)).last())
+        .unwrap_or(folder)
+}
