@@ -1,0 +1,131 @@
+//! From what is known to hypotheses: one file for each kind of evidence.
+
+mod lines;
+mod names;
+mod past;
+
+pub(super) use past::Past;
+
+use super::footprint::Footprints;
+use super::hypothesis::{Cause, Hypothesis, Sink};
+use super::kinship::{Families, Relatives};
+use super::parameters::{ANYWHERE, NAME_WITH_COVERAGE};
+use super::sites::Outlines;
+use super::words::{Lexicon, module_name};
+use crate::history::{Sign, Status};
+use crate::{Change, Rows, Suite, TestIndex};
+
+/// What the sources of evidence about a change work from.
+struct Context<'c, 'a> {
+    suite: &'a Suite,
+    change: &'a Change,
+    families: &'c Families<'a>,
+    lexicon: Lexicon,
+    /// Absent unless some test has coverage, and its units have places.
+    lines: Option<Lines<'a>>,
+}
+
+struct Lines<'a> {
+    coverage: &'a Rows,
+    outlines: Outlines<'a>,
+    footprints: Footprints<'a>,
+}
+
+/// Gives `sink` every hypothesis.
+pub(super) fn gather<'a>(
+    suite: &'a Suite,
+    change: Option<&'a Change>,
+    families: &Families<'a>,
+    past: &Past,
+    sink: Sink<'_, 'a>,
+) {
+    past.suspect(sink);
+    let mut anywhere: Vec<(TestIndex, f64)> = (0..).zip(vec![1.0; suite.tests.len()]).collect();
+    if let Some(change) = change.filter(|change| !change.edits.is_empty()) {
+        let context = Context::new(suite, change, families);
+        names::suspect(&context, sink);
+        if let Some(lines) = &context.lines {
+            let mut exposure = vec![0.0; suite.tests.len()];
+            lines::suspect(&context, lines, &mut |hypothesis| {
+                for &(test, chance) in &hypothesis.chances {
+                    exposure[test as usize] += hypothesis.weight * chance;
+                }
+                sink(hypothesis);
+            });
+            context.suspect_unrecorded(past, &exposure, sink);
+            for (test, affinity) in &mut anywhere {
+                *affinity = lines.footprints.affinity(*test);
+            }
+            families.discount_later_cases(&mut anywhere);
+        }
+    }
+    let total: f64 = anywhere.iter().map(|&(_, affinity)| affinity).sum();
+    anywhere.iter_mut().for_each(|(_, affinity)| *affinity /= total);
+    let cause = Cause::History(Sign::Background);
+    sink(Hypothesis { cause, weight: ANYWHERE, chances: anywhere, is_shared: false });
+}
+
+impl<'c, 'a> Context<'c, 'a> {
+    fn new(suite: &'a Suite, change: &'a Change, families: &'c Families<'a>) -> Self {
+        let coverage = suite.coverage.as_ref().filter(|rows| !rows.items().is_empty());
+        let lines = coverage.zip(suite.source.as_ref()).map(|(coverage, source)| {
+            let outlines = Outlines::new(suite, source, change);
+            let footprints = Footprints::new(suite, coverage, families, outlines.all_units());
+            Lines { coverage, outlines, footprints }
+        });
+        let mut texts = Vec::new();
+        for edit in &change.edits {
+            texts.push(module_name(&edit.file));
+            texts.extend(edit.names.iter().map(String::as_str));
+            if let Some(Lines { outlines, .. }) = &lines {
+                let functions = outlines.locate(edit).functions.into_keys();
+                texts.extend(functions.map(|function| outlines.function_name(function)));
+            }
+        }
+        let lexicon = Lexicon::new(texts.into_iter(), &suite.tests, families);
+        Self { suite, change, families, lexicon, lines }
+    }
+
+    fn is_recorded(&self, test: TestIndex) -> bool {
+        self.lines.as_ref().is_some_and(|lines| !lines.coverage.row(test as usize).is_empty())
+    }
+
+    /// The factor in a recorded test's affinity for code that goes by `words`.
+    fn name_factor(&self, test: TestIndex, words: &[u32]) -> f64 {
+        (NAME_WITH_COVERAGE * self.lexicon.similarity(test, words)).exp()
+    }
+
+    /// One fault, which the tests with `affinities` reach.
+    fn fault(
+        &self,
+        cause: Cause<'a>,
+        weight: f64,
+        affinities: Vec<(TestIndex, f64)>,
+    ) -> Hypothesis<'a> {
+        Hypothesis { cause, weight, chances: self.families.chances(affinities), is_shared: true }
+    }
+
+    /// A test without coverage may run anything. It takes the `exposure` of its relatives, and at
+    /// least that of an average test. New tests probably came with the change.
+    fn suspect_unrecorded(&self, past: &Past, exposure: &[f64], sink: Sink<'_, 'a>) {
+        let tests = &self.suite.tests;
+        let (recorded, mut unrecorded): (Vec<TestIndex>, Vec<TestIndex>) =
+            (0..tests.len() as TestIndex).partition(|&test| self.is_recorded(test));
+        unrecorded.retain(|&test| {
+            past.track(test).last_status != Some(Status::Skip)
+                && self.change.edits.iter().any(|edit| edit.is_pending_for(test))
+        });
+        if unrecorded.is_empty() {
+            return;
+        }
+        let new = unrecorded.iter().filter(|&&test| past.is_new(test)).map(|&test| (test, 1.0));
+        sink(self.fault(Cause::History(Sign::New), 1.0, new.collect()));
+        let average = exposure.iter().sum::<f64>() / recorded.len() as f64;
+        let relatives =
+            Relatives::new(recorded.iter().map(|&at| (&tests[at as usize], exposure[at as usize])));
+        let borrowed = |test: TestIndex| relatives.mean(&tests[test as usize]).unwrap_or(0.0);
+        let chances = unrecorded.into_iter().map(|test| (test, borrowed(test).max(average)));
+        let chances = chances.filter(|&(_, chance)| chance > 0.0).collect();
+        sink(Hypothesis { cause: Cause::Unrecorded, weight: 1.0, chances, is_shared: false });
+    }
+}

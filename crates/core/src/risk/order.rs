@@ -1,0 +1,132 @@
+//! From hypotheses to a ranking.
+
+use std::borrow::Cow;
+
+use super::evidence::{self, Past};
+use super::hypothesis::{Cause, Hypothesis};
+use super::kinship::{Families, median};
+use crate::engine::{self, Feedback, Greedy, Stake};
+use crate::history::Experience;
+use crate::{Change, Ranked, Ranking, Rows, Suite, TestIndex};
+
+/// A hypothesis's best tests, this many, are scored again as they pass. Doing so for all would
+/// take quadratic time, so the rest are scored once, as if those had passed.
+const LEADERS: usize = 128;
+/// No test counts as cheaper than this share of the median: reports round short times to zero.
+const LEAST_COST: f64 = 0.01;
+
+/// [`super::rank`], with the suite's history already summed up.
+pub(crate) fn rank_with<'a>(
+    suite: &'a Suite,
+    change: Option<&'a Change>,
+    criticalities: &[f64],
+    experience: &Experience,
+) -> Ranking<'a> {
+    let tests = 0..suite.tests.len() as TestIndex;
+    let families = Families::new(&suite.tests);
+    let past = Past::new(experience, suite.tests.len(), &families);
+    let mut model = Model::new(stakes(suite, criticalities));
+    evidence::gather(suite, change, &families, &past, &mut |hypothesis| model.add(hypothesis));
+
+    let points_somewhere = model.suspected.contains(&true);
+    let moves: Vec<bool> =
+        tests.clone().map(|test| model.suspected[test as usize] || past.moves(test)).collect();
+    let coverage = suite.coverage_at(suite.finest_level()).ok().filter(|_| !points_somewhere);
+    // A failure that nobody has seen fixed goes first at any cost. If the change points nowhere,
+    // so do the tests whose past is a reason, and the rest follow by additional coverage.
+    let is_failing = |test: &TestIndex| past.track(*test).is_failing();
+    let mut first = model.sorted(tests.clone().filter(is_failing));
+    let rest = match coverage.filter(|rows| !rows.items().is_empty()) {
+        Some(rows) => {
+            first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_failing(it))));
+            model.cover(rows)
+        }
+        None => model.greedy(),
+    };
+    let mut is_first = vec![false; suite.tests.len()];
+    first.iter().for_each(|&test| is_first[test as usize] = true);
+    let order = first.into_iter().chain(rest.filter(move |&test| !is_first[test as usize]));
+    Box::new(order.map(move |test| Ranked { test, moves: moves[test as usize] }))
+}
+
+pub(super) fn stakes(suite: &Suite, criticalities: &[f64]) -> Vec<Stake> {
+    let mut costs = suite.costs();
+    let least =
+        median(costs.iter().copied().filter(|&cost| cost > 0.0)).unwrap_or(1.0) * LEAST_COST;
+    costs.iter_mut().for_each(|cost| *cost = cost.max(least));
+    Stake::all(criticalities, &costs)
+}
+
+struct Model {
+    stakes: Vec<Stake>,
+    /// First, by test, the gain that no other test's pass lowers; then the shared hypotheses.
+    weights: Vec<f64>,
+    /// Test, shared hypothesis and chance.
+    exposures: Vec<(TestIndex, u32, f32)>,
+    /// By test, its gain before any test has passed.
+    gains: Vec<f64>,
+    /// By test, whether the change points to it.
+    suspected: Vec<bool>,
+}
+
+impl Model {
+    fn new(stakes: Vec<Stake>) -> Self {
+        let tests = stakes.len();
+        let (weights, gains) = (vec![0.0; tests], vec![0.0; tests]);
+        Self { stakes, weights, exposures: Vec::new(), gains, suspected: vec![false; tests] }
+    }
+
+    fn add(&mut self, Hypothesis { cause, mut weight, mut chances, is_shared }: Hypothesis) {
+        for &(test, chance) in &chances {
+            self.gains[test as usize] += weight * chance;
+            self.suspected[test as usize] |= !matches!(cause, Cause::History(_));
+        }
+        let leaders = if is_shared { chances.len().min(LEADERS) } else { 0 };
+        if leaders > 0 {
+            chances.select_nth_unstable_by(leaders - 1, |&a, &b| self.best_first(a, b));
+            let hypothesis = self.weights.len() as u32;
+            self.weights.push(weight);
+            for &(test, chance) in &chances[..leaders] {
+                self.exposures.push((test, hypothesis, chance as f32));
+                weight *= 1.0 - chance;
+            }
+        }
+        for &(test, chance) in &chances[leaders..] {
+            self.weights[test as usize] += weight * chance;
+        }
+    }
+
+    /// Compares two tests, each with a gain.
+    fn best_first(&self, a: (TestIndex, f64), b: (TestIndex, f64)) -> std::cmp::Ordering {
+        let score = |(test, gain): (TestIndex, f64)| {
+            let Stake { criticality, cost } = self.stakes[test as usize];
+            criticality * gain / cost
+        };
+        score(b).total_cmp(&score(a)).then(a.0.cmp(&b.0))
+    }
+
+    fn sorted(&self, tests: impl Iterator<Item = TestIndex>) -> Vec<TestIndex> {
+        let mut tests: Vec<TestIndex> = tests.collect();
+        let with_gain = |test: TestIndex| (test, self.gains[test as usize]);
+        tests.sort_unstable_by(|&a, &b| self.best_first(with_gain(a), with_gain(b)));
+        tests
+    }
+
+    fn cover<'a>(self, rows: Cow<'a, Rows>) -> Box<dyn Iterator<Item = TestIndex> + 'a> {
+        engine::cover(rows, self.stakes, Feedback::Additional)
+    }
+
+    fn greedy(mut self) -> Box<dyn Iterator<Item = TestIndex>> {
+        self.exposures.sort_unstable_by_key(|&(test, hypothesis, _)| (test, hypothesis));
+        let mut rest = self.exposures.as_slice();
+        let rows: Rows<(u32, f32)> = (0..self.stakes.len() as TestIndex)
+            .map(|test| {
+                let shared;
+                (shared, rest) = rest.split_at(rest.iter().take_while(|it| it.0 == test).count());
+                let shared = shared.iter().map(|&(_, hypothesis, chance)| (hypothesis, chance));
+                [(test, 1.0)].into_iter().chain(shared)
+            })
+            .collect();
+        Box::new(Greedy::<(u32, f32)>::new(rows, self.weights, self.stakes, Feedback::Additional))
+    }
+}
