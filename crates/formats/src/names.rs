@@ -1,48 +1,58 @@
 //! Numbers for names, in order of first appearance.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use firstfail_core::Rows;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use crate::FileError;
 use crate::table::{Column, Table};
 
-/// Most units are named by small numbers, which index a list; hashing is for the rest.
-const LISTED: usize = 1 << 24;
-
 #[derive(Default)]
 pub(crate) struct Names {
-    /// One more than the index, so that zero means none.
+    /// Most units are named by small numbers, which index this list. It holds one more than the
+    /// name's index, so that zero means none.
     numbered: Vec<u32>,
-    others: FxHashMap<Box<str>, u32>,
-    count: u32,
+    hashed: HashTable<u32>,
+    /// Row i is the text of name i, if that is hashed.
+    texts: Rows<u8>,
 }
 
 impl Names {
     pub fn get(&self, name: &str) -> Option<u32> {
-        match small_number(name) {
-            Some(number) => self.get_numbered(number),
-            None => self.others.get(name).copied(),
-        }
+        plain_number(name).and_then(|number| self.get_numbered(number)).or_else(|| {
+            let name = name.as_bytes();
+            let is_it = |&index: &u32| self.texts.row(index as usize) == name;
+            self.hashed.find(FxBuildHasher.hash_one(name), is_it).copied()
+        })
     }
 
-    /// The index of the name that is `number` written plainly, if it is among the listed ones.
+    /// A shortcut for the name that is `number` written plainly. It may miss.
     pub fn get_numbered(&self, number: usize) -> Option<u32> {
         self.numbered.get(number)?.checked_sub(1)
     }
 
     /// The name's index, and whether it is new.
     pub fn add(&mut self, name: &str) -> (u32, bool) {
-        if let Some(index) = self.get(name) {
-            return (index, false);
-        }
-        let index = self.count;
-        self.count += 1;
-        if let Some(number) = small_number(name) {
+        let known = self.get(name);
+        let index = known.unwrap_or(self.texts.len() as u32);
+        // The list grows with the names, so that one large number does not take much memory.
+        let listed = plain_number(name).filter(|&number| number < 4096 + 16 * self.texts.len());
+        if let Some(number) = listed {
             self.numbered.resize(self.numbered.len().max(number + 1), 0);
-            self.numbered[number] = self.count;
-        } else {
-            self.others.insert(name.into(), index);
+            self.numbered[number] = index + 1;
         }
-        (index, true)
+        match (known, listed) {
+            (Some(_), _) => {}
+            (None, Some(_)) => self.texts.push([]),
+            (None, None) => {
+                self.texts.push(name.bytes());
+                let hash = |&index: &u32| FxBuildHasher.hash_one(self.texts.row(index as usize));
+                self.hashed.insert_unique(hash(&index), index, hash);
+            }
+        }
+        (index, known.is_none())
     }
 
     /// Adds the name in a cell, which must be new.
@@ -85,9 +95,9 @@ impl Names {
 }
 
 /// `07` and `+7` are other names than `7`.
-fn small_number(name: &str) -> Option<usize> {
+fn plain_number(name: &str) -> Option<usize> {
     let is_plain = matches!(name.as_bytes(), [b'0'] | [b'1'..=b'9', ..]);
-    is_plain.then(|| name.parse().ok()).flatten().filter(|&number| number < LISTED)
+    is_plain.then(|| name.parse().ok()).flatten()
 }
 
 pub(crate) fn not_in(home: &str) -> String {

@@ -15,15 +15,17 @@
 //! ```
 
 mod gain;
+mod queue;
 mod score;
 mod twins;
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::hint::black_box;
 
 pub(crate) use gain::cover;
 pub use gain::{Exposure, Gain};
+use queue::{Candidate, Queue};
 use score::Score;
 pub use score::Stake;
 use twins::Twins;
@@ -42,8 +44,8 @@ pub enum Feedback {
 
 /// Yields every test once, best first. Ties, and tests that never score, keep their native order.
 ///
-/// Weights only fall between resets, so an old score is an upper bound, and only the test at the
-/// top of the queue is ever scored again. Tests with equal rows share one place in the queue.
+/// Weights only fall between resets, so an old score is an upper bound, and only the tests near the
+/// top of the queue are scored again. Tests with equal rows share one place in the queue.
 pub struct Greedy<G: Gain, R = Rows<G>> {
     rows: R,
     stakes: Vec<Stake>,
@@ -51,20 +53,12 @@ pub struct Greedy<G: Gain, R = Rows<G>> {
     initial: Vec<G::Weight>,
     weights: Vec<G::Weight>,
     twins: Twins,
-    queue: BinaryHeap<Candidate>,
+    queue: Queue,
     /// Tests whose score has fallen to zero since the last reset.
     spent: Vec<TestIndex>,
     /// The tests that have lowered the weights since the last reset.
     passed: Vec<TestIndex>,
     scoreless: std::vec::IntoIter<TestIndex>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    score: Score,
-    test: Reverse<TestIndex>,
-    /// How many tests had passed when it was scored.
-    scored_after: u32,
 }
 
 impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
@@ -80,7 +74,7 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
             initial: weights.clone(),
             weights,
             twins,
-            queue: BinaryHeap::new(),
+            queue: Queue::default(),
             passed: Vec::new(),
         }
     }
@@ -91,25 +85,41 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
                 self.weights[item.slot()] = self.initial[item.slot()];
             }
         }
-        self.queue.extend(self.spent.drain(..).map(|test| Candidate {
-            score: self.twins.first_score(test),
-            test: Reverse(test),
-            scored_after: 0,
-        }));
+        let spent = std::mem::take(&mut self.spent);
+        self.enqueue_all(&spent);
     }
 
-    /// Puts `test`, scored afresh, in the place of the queue's top.
-    fn replace_top(&mut self, test: Option<TestIndex>) {
-        let scored = test.and_then(|test| {
-            let gain = G::gain(self.rows.borrow().row(test as usize), &self.weights);
-            let score = self.stakes[test as usize].score(gain)?;
-            Some(Candidate { score, test: Reverse(test), scored_after: self.passed.len() as u32 })
-        });
-        if let Some(candidate) = scored {
-            self.queue.peek_mut().into_iter().for_each(|mut top| *top = candidate);
-        } else {
-            self.queue.pop();
-            self.spent.extend(test);
+    fn score(&self, test: TestIndex) -> Option<Score> {
+        if self.passed.is_empty() {
+            return Some(self.twins.first_score(test));
+        }
+        let gain = G::gain(self.rows.borrow().row(test as usize), &self.weights);
+        self.stakes[test as usize].score(gain)
+    }
+
+    fn enqueue(&mut self, test: TestIndex, score: Option<Score>) {
+        let scored_after = self.passed.len() as u32;
+        match score {
+            Some(score) => self.queue.push(Candidate { score, test: Reverse(test), scored_after }),
+            None => self.spent.push(test),
+        }
+    }
+
+    fn enqueue_all(&mut self, tests: &[TestIndex]) {
+        for batch in tests.chunks(64) {
+            // Reading the ends of each row first has the processor fetch them all at once, which
+            // nearly halves the time for a million tests.
+            if !self.passed.is_empty() {
+                for &test in batch {
+                    let row = self.rows.borrow().row(test as usize);
+                    black_box((
+                        row.first().copied(),
+                        row.last().copied(),
+                        self.stakes[test as usize].cost,
+                    ));
+                }
+            }
+            batch.iter().for_each(|&test| self.enqueue(test, self.score(test)));
         }
     }
 
@@ -128,21 +138,21 @@ impl<G: Gain, R: Borrow<Rows<G>>> Iterator for Greedy<G, R> {
 
     fn next(&mut self) -> Option<TestIndex> {
         loop {
-            let Some(Candidate { test: Reverse(test), scored_after, .. }) =
-                self.queue.peek().copied()
-            else {
-                if self.spent.is_empty() {
-                    return self.scoreless.next();
+            match self.queue.pop() {
+                Some(Candidate { test: Reverse(test), scored_after, .. }) => {
+                    if scored_after as usize == self.passed.len() {
+                        self.pass(test);
+                        self.enqueue_all(self.twins.next(test).as_slice());
+                        return Some(test);
+                    }
+                    self.enqueue(test, self.score(test));
                 }
-                self.reset();
-                continue;
-            };
-            if scored_after as usize == self.passed.len() {
-                self.pass(test);
-                self.replace_top(self.twins.next(test));
-                return Some(test);
+                None => match self.queue.open_next_band() {
+                    Some(tests) => self.enqueue_all(&tests),
+                    None if self.spent.is_empty() => return self.scoreless.next(),
+                    None => self.reset(),
+                },
             }
-            self.replace_top(Some(test));
         }
     }
 }

@@ -38,7 +38,22 @@ const FREE: u64 = 1 << 63;
 /// Numbers further apart than this many representable steps differ in their first 12 digits.
 const NEAR: u64 = 1 << 17;
 
+/// A range of scores, a quarter of a doubling wide. Higher scores are never in lower bands.
+pub(super) type Band = u16;
+
 impl Score {
+    /// Scores that tie share a band.
+    #[inline]
+    pub fn band(self) -> Band {
+        // The offset keeps round numbers, which are common, away from the edges.
+        let band = |bits: u64| ((bits + (1 << 40)) >> 50) as Band;
+        if band(self.0.saturating_sub(NEAR)) == band(self.0 + NEAR) {
+            band(self.0)
+        } else {
+            band(self.rounded())
+        }
+    }
+
     /// Exact but slow, and so kept for scores that are nearly equal.
     #[cold]
     fn rounded(self) -> u64 {

@@ -11,20 +11,19 @@ use crate::TestIndex;
 
 /// With at most this many tests worth running, the search always runs to its end.
 const SMALL: usize = 16;
-/// Otherwise it gives up after this many steps, which are the same on any machine.
-const EFFORT: usize = 200_000_000;
 /// Bounds the recursion. Deeper searches could not finish anyway.
 const DEEPEST: usize = 500;
 
-/// The best sequence that it finds, starting from `known`, and whether none is better.
-pub(super) fn solve(problem: &Problem, known: Sequence) -> (Sequence, bool) {
+/// The best sequence that it finds, starting from `known`, and whether none is better. Unless the
+/// problem is small, it gives up after `effort` steps.
+pub(super) fn solve(problem: &Problem, known: Sequence, effort: usize) -> (Sequence, bool) {
     let mut search = Search {
         problem,
         best_loss: known.loss(problem),
         best: known.tests().collect(),
         path: Vec::new(),
         reached: FxHashMap::default(),
-        effort_left: EFFORT,
+        effort_left: effort,
         prices: vec![f64::INFINITY; problem.weights.len()],
         least_costs: vec![f64::INFINITY; problem.weights.len()],
     };
@@ -214,7 +213,7 @@ mod tests {
             let costs = (0..9).map(|_| random.below(12) as f64 / 10.0).collect();
             let problem =
                 Problem::new(&Rows::from_iter(rows), |at| (at % 3 + 1) as f64, costs, delay);
-            let (found, is_proven) = solve(&problem, Sequence::new(&problem, 0..9));
+            let (found, is_proven) = solve(&problem, Sequence::new(&problem, 0..9), usize::MAX);
             assert!(is_proven && (found.loss(&problem) - least_loss(&problem)).abs() < 1e-9);
         }
     }

@@ -1,13 +1,12 @@
 //! Iterated local search: move tests forward while that helps, then disturb the order and repeat.
 
+use super::EFFORT;
 use super::problem::{Problem, TOLERANCE};
 use super::sequence::{Finds, Sequence};
 use crate::TestIndex;
 use crate::random::Random;
 
-/// The effort is counted in steps, not seconds, so that a seed gives one answer on any machine.
-const EFFORT: usize = 300_000_000;
-/// The search also ends after this many fruitless disturbances for each step of the order.
+/// The search ends after this many fruitless disturbances for each step of the order.
 const PATIENCE: usize = 10;
 
 /// Never returns a worse sequence than `start`. `order` holds every test, promising ones first.

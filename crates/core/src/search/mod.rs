@@ -1,6 +1,7 @@
 //! `best-ce` and `oracle`: searches for the order that scores highest on a metric.
 //!
-//! Both start from the greedy order, improve it by local search, and then try to prove it optimal.
+//! Both start from the greedy order. A short exact search settles easy problems; for the others,
+//! local search improves the order, and a longer exact search tries to prove it optimal.
 
 mod exact;
 mod local;
@@ -12,6 +13,9 @@ use problem::Problem;
 use sequence::Sequence;
 
 use crate::{Change, Missing, Order, Rows, Suite, TestIndex};
+
+/// What each search may spend: steps, not seconds, so that a seed gives one answer on any machine.
+const EFFORT: usize = 250_000_000;
 
 pub(crate) fn best_ce(suite: &Suite, seed: u64) -> Result<Order, Missing> {
     let coverage = suite.coverage_at(suite.finest_level())?;
@@ -44,7 +48,12 @@ fn solve(problem: &Problem, suite: &Suite, seed: u64) -> Order {
             start = weighted;
         }
     }
-    let (best, is_proven) = exact::solve(problem, local::improve(problem, start, &greedy, seed));
+    let (best, is_proven) = match exact::solve(problem, start, EFFORT / 20) {
+        (found, false) => {
+            exact::solve(problem, local::improve(problem, found, &greedy, seed), EFFORT)
+        }
+        proven => proven,
+    };
     // Tests that find nothing new cannot alter the metric, and keep their greedy order.
     let mut is_placed = vec![false; greedy.len()];
     let is_new = |&test: &TestIndex| !std::mem::replace(&mut is_placed[test as usize], true);

@@ -56,7 +56,9 @@ impl UnitNames {
     /// `1,2,3` would pass for one unit, and give a wrong order without a word.
     #[inline(never)]
     fn parse_name(&mut self, name: &str) -> Result<UnitIndex, String> {
-        if let Some(unit) = self.names.get(name) {
+        if self.are_declared
+            && let Some(unit) = self.names.get(name)
+        {
             return Ok(unit);
         }
         let is_separator = |c: char| matches!(c, ',' | ';') || c.is_whitespace();
