@@ -12,6 +12,7 @@ use clap::Parser;
 const OWN_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
+    firstfail_runners::act_as_shim();
     match commands::Arguments::parse().execute() {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

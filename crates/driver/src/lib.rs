@@ -6,5 +6,7 @@ mod knowledge;
 mod patterns;
 pub mod profile;
 mod project;
+mod run;
 
 pub use project::Project;
+pub use run::{FirstFailure, Notice, Opening, Options, Summary, run};

@@ -44,6 +44,11 @@ impl Project {
         Ok(Self { settings: Settings::read(&root)?, folder, root, store_folder })
     }
 
+    /// Makes commands run in the root, wherever in the project the user is.
+    pub fn enter_root(&mut self) {
+        self.folder.clone_from(&self.root);
+    }
+
     /// Where ids and paths start.
     pub fn root(&self) -> &Path {
         &self.root

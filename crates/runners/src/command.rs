@@ -43,6 +43,16 @@ impl TestCommand {
         })
     }
 
+    /// Fails if there is no such program.
+    pub fn check_program(&self) -> Result<()> {
+        let program = Path::new(&self.program);
+        let path = self.variable("PATH").filter(|_| program.components().count() == 1);
+        let folders = path.iter().flat_map(std::env::split_paths).chain([PathBuf::new()]);
+        let exists = { folders }.any(|folder| self.folder.join(folder).join(program).is_file());
+        ensure!(exists, "cannot find the program `{}`", program.display());
+        Ok(())
+    }
+
     /// Runs it just as given, and returns its exit code.
     pub fn run_unchanged(&self) -> Result<i32> {
         Ok(self.start(&mut self.build(), Grouping::Ours)?.wait()?.code())

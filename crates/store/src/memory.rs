@@ -34,6 +34,8 @@ pub struct Memory {
     pub line_sets: FxHashMap<u32, LineSet>,
     /// Seconds that each shared set-up takes, by name.
     pub setups: FxHashMap<String, f64>,
+    /// Source files whose instrumentation made a test fail.
+    pub left_alone: Vec<String>,
 }
 
 /// A test that a runner listed or a report named.
@@ -176,6 +178,7 @@ impl Store {
                 let (id, version, lines): (_, _, Vec<u8>) = row.try_into()?;
                 Ok((id, LineSet { version, lines: blob::unpack_ascending(&lines)? }))
             })?,
+            left_alone: select(store, "SELECT path FROM left_alone", [], |row| Ok(row.get(0)?))?,
             setups: select(store, "SELECT name, seconds FROM setups", [], |row| {
                 Ok(row.try_into()?)
             })?,

@@ -10,15 +10,15 @@ mod standing;
 mod text;
 mod view;
 
-use firstfail_runners::ListedTest;
-use firstfail_store::{Memory, Tree};
+use firstfail_runners::{Footprint, ListedTest};
+use firstfail_store::{FileVersion, Memory, Outline, Tree};
 use rustc_hash::FxHashMap;
 
 use self::changes::{Baseline, Changes};
 use self::code::Code;
 use self::edits::Reading;
 use self::past::Past;
-pub use self::standing::{Standing, Standings};
+pub use self::standing::Standings;
 pub use self::view::View;
 use crate::Project;
 use crate::git::{self, Comparison};
@@ -87,6 +87,14 @@ impl Knowledge {
         existing.map(listed).collect()
     }
 
+    /// The positions of the tests that this runner has listed before.
+    pub fn runners_tests(&self) -> impl Iterator<Item = usize> + Clone {
+        let is_ours = |&known: &usize| {
+            self.runner.is_some() && self.memory.tests[known].runner == self.runner
+        };
+        (0..self.memory.tests.len()).filter(is_ours)
+    }
+
     /// The ids of the known tests whose files are gone.
     pub fn gone_tests(&self) -> impl Iterator<Item = &str> {
         self.memory
@@ -103,12 +111,37 @@ impl Knowledge {
         self.changes.since(baseline).map(|change| change.path.clone()).collect()
     }
 
-    /// The files that a known test ran or read, and its own.
-    pub fn files_of(&self, known: usize) -> impl Iterator<Item = &str> {
-        self.coverage(known)
-            .iter()
-            .map(|&set| self.path_of(set))
-            .chain(self.memory.tests[known].file.as_deref())
+    /// The outlines that are known of files as they are in `tree`.
+    pub fn outlines<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = (&'a str, &'a Outline)> {
+        let is_current = |version: &&FileVersion| {
+            !version.outline.is_empty() && tree.digest(&version.path) == Some(version.digest)
+        };
+        self.memory
+            .versions
+            .values()
+            .filter(is_current)
+            .map(|version| (version.path.as_str(), &version.outline))
+    }
+
+    /// What is known to run outside any test, in today's lines.
+    pub fn load_time(&self) -> Footprint {
+        let mut footprint = Footprint {
+            reads: self.load_time_reads().map(str::to_owned).collect(),
+            ..Footprint::default()
+        };
+        let code = &self.code;
+        for unit in (0..code.source.units.len())
+            .filter(|&unit| code.is_load_time[unit] && !code.is_folded[unit])
+        {
+            let (file, line) = code.place(unit as u32);
+            footprint.lines.entry(code.source.files[file as usize].clone()).or_default().push(line);
+        }
+        footprint
+    }
+
+    /// Whether instrumentation has broken this project's tests beyond repair.
+    pub fn is_unrecordable(&self) -> bool {
+        self.memory.configuration.as_ref().is_some_and(|configuration| configuration.unrecordable)
     }
 
     /// Does ahead of time the slow part of [`Self::standings`].

@@ -1,7 +1,10 @@
 //! What the pending change means for each test: whether to run it, and whether to record it again.
 
 use firstfail_core::history::Status;
+use firstfail_core::{ChangedLine, Edit, LineKind, TestIndex};
+use firstfail_runners::Footprint;
 use firstfail_store::Fidelity;
+use rustc_hash::FxHashSet;
 
 use super::changes::Baseline;
 use super::{Knowledge, View, reach};
@@ -70,17 +73,44 @@ impl Knowledge {
 
     /// Whether any test may need recording, as far as can be told before the tests are listed.
     pub fn may_need_recording(&self) -> bool {
-        let mut listed_before = (0..self.memory.tests.len())
-            .filter(|&known| self.is_listed_by_runner(known))
-            .peekable();
-        listed_before.peek().is_none()
-            || !self.changes.files.is_empty()
-            || listed_before.any(|known| self.standing_without_change(Some(known)).needs_recording)
+        let needs_recording = |known| self.standing_without_change(Some(known)).needs_recording;
+        !self.changes.files.is_empty()
+            || self.runners_tests().next().is_none()
+            || self.runners_tests().any(needs_recording)
     }
 
-    /// Tests of other runners, and those that only reports name, are none of this run's business.
-    fn is_listed_by_runner(&self, known: usize) -> bool {
-        let test = &self.memory.tests[known];
-        test.runner.is_some() && test.runner == self.runner
+    /// Whether a test is new, or ran changed code: by its stored coverage, or by `fresh`.
+    pub fn touches_change(&self, view: &View, test: TestIndex, fresh: Option<&Footprint>) -> bool {
+        let code = &self.code;
+        let Some(known) = view.known[test as usize] else {
+            let file = view.suite.tests[test as usize].file.as_deref();
+            let is_own = |edit: &Edit| Some(edit.file.as_str()) == file && edit.alters_file();
+            let is_new = self.last_snapshot().is_some() && view.change().edits.iter().any(is_own);
+            return is_new || view.change().edits.iter().any(|edit| ran_lines_of(edit, fresh));
+        };
+        let entered: FxHashSet<u32> = code
+            .units_of(self.coverage(known))
+            .into_iter()
+            .map(|unit| code.function(unit))
+            .collect();
+        let is_touched = |edit: &Edit| {
+            let function_at = |line: u32| {
+                Some(code.function(code.units_at(code.file(&edit.file)?, 0..line + 1).next_back()?))
+            };
+            edit.lines
+                .iter()
+                .filter_map(|changed| function_at(changed.line))
+                .any(|function| entered.contains(&function))
+                || self.reads(known).any(|path| path == edit.file)
+                || ran_lines_of(edit, fresh)
+        };
+        view.change().edits.iter().filter(|edit| edit.is_pending_for(test)).any(is_touched)
     }
+}
+
+fn ran_lines_of(edit: &Edit, footprint: Option<&Footprint>) -> bool {
+    let lines = footprint.and_then(|footprint| footprint.lines.get(&edit.file));
+    let line_of =
+        |changed: &ChangedLine| changed.line + u32::from(changed.kind == LineKind::InsertedAfter);
+    lines.is_some_and(|lines| edit.lines.iter().any(|changed| lines.contains(&line_of(changed))))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstfail_core::history::{Outcome, Run};
-use firstfail_core::{Readers, Suite, Test, TestIndex, UnitIndex};
+use firstfail_core::{Change, Readers, Suite, Test, TestIndex, UnitIndex};
 use firstfail_runners::ListedTest;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,13 @@ pub struct View {
     pub known: Vec<Option<usize>>,
     /// The tests that are compared with each baseline.
     pub(super) compared: BTreeMap<Baseline, Vec<TestIndex>>,
+}
+
+impl View {
+    /// What some of these tests have yet to pass on.
+    pub fn change(&self) -> &Change {
+        &self.suite.changes[0]
+    }
 }
 
 impl Knowledge {

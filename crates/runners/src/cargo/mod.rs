@@ -83,7 +83,12 @@ impl Runner for Cargo {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { reorders_tests: false, records_as_it_runs: false, fails_mid_line: false }
+        Capabilities {
+            reorders_tests: false,
+            records_as_it_runs: false,
+            fails_mid_line: false,
+            source_suffix: ".rs",
+        }
     }
 
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {

@@ -54,7 +54,12 @@ impl Runner for Pytest {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { reorders_tests: true, records_as_it_runs: true, fails_mid_line: true }
+        Capabilities {
+            reorders_tests: true,
+            records_as_it_runs: true,
+            fails_mid_line: true,
+            source_suffix: ".py",
+        }
     }
 
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {

@@ -32,10 +32,10 @@ pub struct Lesson {
     pub retired: Vec<String>,
     /// The source files that ran.
     pub outlines: FxHashMap<String, Outline>,
-    /// What ran outside any test.
-    pub load_time: Footprint,
-    /// Whether every known test was listed, so that `load_time` replaces what was known.
-    pub loaded_everything: bool,
+    /// All that runs outside any test, if that was recorded.
+    pub load_time: Option<Footprint>,
+    /// Source files whose instrumentation made a test fail.
+    pub leave_alone: Vec<String>,
     /// Seconds that each shared set-up took.
     pub setups: Vec<(String, f64)>,
     /// The time until the tests were listed.
@@ -79,6 +79,9 @@ impl Store {
             for (name, seconds) in &lesson.setups {
                 save_setup.execute(params![name, seconds, lesson.run.started])?;
             }
+            for path in &lesson.leave_alone {
+                store.execute("INSERT OR IGNORE INTO left_alone VALUES (?)", [path])?;
+            }
             if !lesson.run.outcomes.is_empty() {
                 runs::insert(store, &lesson.run)?;
             }
@@ -89,22 +92,17 @@ impl Store {
 }
 
 fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) -> Result<u32> {
-    let (id, old_load_time): (u32, Vec<u8>) = store.query_row(
+    let id: u32 = store.query_row(
         "INSERT INTO configurations (runner, name, used, last_snapshot, startup_seconds, unrecordable)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, startup_seconds = ?5,
                                    unrecordable = max(unrecordable, ?6)
-         RETURNING id, load_time",
+         RETURNING id",
         params![lesson.runner, lesson.configuration, lesson.run.started, files.snapshot, lesson.startup_seconds, lesson.unrecordable],
-        |row| row.try_into(),
+        |row| row.get(0),
     )?;
-    if !lesson.load_time.is_empty() {
-        let mut sets = files.line_sets(&lesson.load_time)?;
-        if !lesson.loaded_everything {
-            sets.extend(blob::unpack_ascending(&old_load_time)?);
-            sets.sort_unstable();
-            sets.dedup();
-        }
+    if let Some(load_time) = &lesson.load_time {
+        let sets = files.line_sets(load_time)?;
         store.execute(
             "UPDATE configurations SET load_time = ? WHERE id = ?",
             params![blob::pack_ascending(&sets), id],

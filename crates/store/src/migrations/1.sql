@@ -103,3 +103,6 @@ CREATE TABLE setups (
     seconds REAL NOT NULL,
     used INTEGER NOT NULL
 ) STRICT;
+
+-- Source files whose instrumentation made a test fail.
+CREATE TABLE left_alone (path TEXT PRIMARY KEY) STRICT;

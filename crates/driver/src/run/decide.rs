@@ -1,0 +1,201 @@
+//! Which of the listed tests run, in what order, and which are recorded.
+
+use std::time::Duration;
+
+use firstfail_core::running::{Budget, Claims, Workload};
+use firstfail_core::{LineKind, Ranked, Technique, TestIndex};
+use firstfail_runners::{ListedTest, Listing};
+use rustc_hash::FxHashMap;
+
+use super::stage::Stage;
+use super::{Opening, workload};
+use crate::knowledge::{Knowledge, Standings, View};
+use crate::patterns::Patterns;
+use crate::profile;
+
+/// Tests in the order of their rank.
+#[derive(Default)]
+pub struct Ranks {
+    pub all: Vec<TestIndex>,
+    /// Those that there is a reason to move.
+    pub at_risk: Vec<TestIndex>,
+}
+
+/// What is known of `tests`, and their ranks; the strings are warnings.
+pub fn rank(
+    stage: &Stage,
+    knowledge: &Knowledge,
+    tests: &[ListedTest],
+) -> (View, Ranks, Vec<String>) {
+    let mut view = knowledge.view(tests);
+    let applied = profile::apply(stage.project.root(), stage.project.settings(), &mut view.suite);
+    let mut warnings = applied.unwrap_or_else(|error| vec![format!("{error:#}")]);
+    // Patterns match nothing before the first run, and little under a filter.
+    if knowledge.runners_tests().count() > tests.len() || view.known.iter().all(Option::is_none) {
+        warnings.clear();
+    }
+    let native =
+        || (0..tests.len() as TestIndex).map(|test| Ranked { test, moves: false }).collect();
+    let technique = stage.options.technique;
+    let ranking: Vec<Ranked> =
+        match technique.rank(&view.suite, Some(view.change()), stage.options.seed) {
+            Ok(ranking) if technique != Technique::Native => ranking.collect(),
+            Ok(_) => native(),
+            Err(error) => {
+                warnings.push(format!("{error}; the tests run in their own order"));
+                native()
+            }
+        };
+    let at_risk = ranking.iter().filter(|ranked| ranked.moves).map(|ranked| ranked.test).collect();
+    (view, Ranks { all: ranking.iter().map(|ranked| ranked.test).collect(), at_risk }, warnings)
+}
+
+pub fn opening(knowledge: &Knowledge, view: &View, first: Option<&str>) -> Opening {
+    let edits = || view.change().edits.iter().filter(|edit| edit.alters_file());
+    let mut changed_files: Vec<String> = edits().map(|edit| edit.file.clone()).collect();
+    changed_files.dedup();
+    Opening {
+        is_learning: view.known.iter().all(Option::is_none),
+        changed_files,
+        changed_lines: edits()
+            .flat_map(|edit| &edit.lines)
+            .filter(|line| line.kind != LineKind::Dependent)
+            .count(),
+        against: knowledge.against.clone(),
+        first: first.map(str::to_owned),
+        unbounded: None,
+    }
+}
+
+/// The choice of tests for the main pass.
+pub struct Decision {
+    pub view: View,
+    pub standings: Standings,
+    pub workload: Workload,
+    /// The tests to bring forward, most urgent first.
+    pub first: Vec<TestIndex>,
+    pub selected: Vec<bool>,
+    /// Tests that no budget stops short of.
+    pub always: Vec<TestIndex>,
+    pub time_limit: Option<Duration>,
+}
+
+impl Decision {
+    /// Without a store, nothing is moved or left out.
+    pub fn new(stage: &Stage, knowledge: &Knowledge, listing: &Listing, has_store: bool) -> Self {
+        let (options, settings, tests) = (stage.options, stage.project.settings(), &listing.tests);
+        let (view, ranks, warnings) = if has_store {
+            rank(stage, knowledge, tests)
+        } else {
+            (knowledge.view(tests), Ranks::default(), Vec::new())
+        };
+        warnings.into_iter().for_each(|warning| stage.warn(warning));
+        let (always, keep_order) =
+            (Patterns::new(&settings.always), Patterns::new(&settings.keep_order));
+        if has_store
+            && listing.has_whole_containers
+            && listing.filtered_out.is_empty()
+            && knowledge.memory.tests.len() <= tests.len()
+        {
+            for (key, patterns) in [("always", &always), ("keep-order", &keep_order)] {
+                let unmatched = patterns.unmatched(tests.iter().map(|test| test.id.as_str()));
+                unmatched.for_each(|pattern| {
+                    stage.warn(format!("firstfail.toml: `{pattern}` under `{key}` matches no test"))
+                });
+            }
+        }
+        let mut decision = Self {
+            standings: knowledge.standings(&view),
+            workload: workload::workload(knowledge, &view, tests, &keep_order),
+            first: ranks.at_risk,
+            selected: vec![true; tests.len()],
+            always: (0..)
+                .zip(tests)
+                .filter(|(_, test)| always.matches(&test.id))
+                .map(|(index, _)| index)
+                .collect(),
+            time_limit: None,
+            view,
+        };
+        if has_store && options.only_affected {
+            let affected = ranks
+                .all
+                .iter()
+                .copied()
+                .filter(|&test| decision.standings.tests[test as usize].is_affected);
+            decision.select(affected.chain(decision.always.clone()).collect());
+        }
+        if let Some(budget) = options.budget.filter(|_| has_store) {
+            decision.apply_budget(budget, knowledge, &ranks.all, listing.workers.count);
+        }
+        decision
+    }
+
+    fn select(&mut self, tests: Vec<TestIndex>) {
+        self.selected = self.workload.select(tests);
+        self.first.retain(|&test| self.selected[test as usize]);
+    }
+
+    /// The clock can cut the run short, so all chosen tests go in order of urgency.
+    fn apply_budget(
+        &mut self,
+        budget: Budget,
+        knowledge: &Knowledge,
+        ranked: &[TestIndex],
+        workers: usize,
+    ) {
+        let work = match budget {
+            Budget::Share(share) => share * self.workload.total(),
+            Budget::Seconds(seconds) => {
+                self.time_limit = Duration::try_from_secs_f64(seconds).ok();
+                seconds * workers as f64
+            }
+        };
+        let candidates: Vec<TestIndex> =
+            ranked.iter().copied().filter(|&test| self.selected[test as usize]).collect();
+        let idle = |known: &Option<usize>| {
+            known.map_or(knowledge.memory.runs.len(), |known| knowledge.pasts[known].idle_runs)
+        };
+        let idle_runs: Vec<usize> = self.view.known.iter().map(idle).collect();
+        let claims = Claims {
+            always: &self.always,
+            at_risk: &self.first,
+            candidates: &candidates,
+            idle_runs: &idle_runs,
+        };
+        self.first = self.workload.fit(work, claims);
+        self.select(self.first.clone());
+    }
+
+    /// The order in which the runner is to start the selected tests.
+    pub fn order(&self, stage: &Stage, listing: &Listing) -> Vec<TestIndex> {
+        if !stage.runner.capabilities().reorders_tests {
+            return self.by_container(listing);
+        }
+        let workers = listing.workers;
+        let is_native = stage.options.technique == Technique::Native;
+        let stragglers = if is_native {
+            Vec::new()
+        } else {
+            self.workload.stragglers(&self.selected, workers.count)
+        };
+        // A straggler that waited behind thousands of moved tests would be as late as ever.
+        let (head, tail) = self.first.split_at(self.first.len().min(workers.count));
+        let first = [head, &stragglers, tail].concat();
+        let mut order = self.workload.schedule(&first, &self.selected);
+        self.workload.spread(&mut order, first.len(), workers.count, workers.first_share);
+        order
+    }
+
+    /// Whole containers, each where its most urgent test would be.
+    fn by_container(&self, listing: &Listing) -> Vec<TestIndex> {
+        let mut order = self.workload.schedule(&self.first, &self.selected);
+        let container = |test: TestIndex| listing.tests[test as usize].container.as_str();
+        let mut places: FxHashMap<&str, usize> = FxHashMap::default();
+        for (place, &test) in order.iter().enumerate() {
+            places.entry(container(test)).or_insert(place);
+        }
+        order.sort_by_key(|&test| (places[container(test)], test));
+        order
+    }
+}

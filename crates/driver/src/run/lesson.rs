@@ -1,0 +1,247 @@
+//! What a run teaches the store. Only tests that ran teach anything.
+
+use std::collections::BTreeMap;
+use std::time::UNIX_EPOCH;
+
+use firstfail_core::history::Status;
+use firstfail_core::{TestIndex, make_set};
+use firstfail_runners::Footprint;
+use firstfail_store::{
+    self as store, Fidelity, Lesson, Outline, Restraint, RunRecord, StoreError, TestLesson,
+    TestOutcome, Tree,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::confirm::{Cause, Verdict};
+use super::main_pass::{Planned, Record};
+use super::prepare::{Ledger, configuration_name, describe};
+use super::stage::Stage;
+use super::workload::restraint;
+use crate::knowledge::Knowledge;
+
+pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
+    let Record { prepared, setting, planned, .. } = record;
+    let (Some(Ledger { mut store, mut tree }), knowledge) = (prepared.ledger, &*prepared.knowledge)
+    else {
+        return;
+    };
+    let planned = planned.filter(|planned| !planned.finished.is_empty());
+    if planned.is_none() && !verdict.is_unrecordable {
+        return;
+    }
+    let mut lesson = Lesson {
+        runner: stage.runner.name().to_owned(),
+        configuration: configuration_name(&setting),
+        run: RunRecord {
+            id: uuid::Uuid::new_v4().simple().to_string(),
+            started: stage
+                .start_time
+                .duration_since(UNIX_EPOCH)
+                .map_or(0, |time| time.as_micros() as i64),
+            outcomes: Vec::new(),
+            changed_files: knowledge.changed_since_last_run(),
+        },
+        unrecordable: verdict.is_unrecordable,
+        ..Lesson::default()
+    };
+    if let Some(mut planned) = planned {
+        add_listing(&mut lesson, knowledge, &planned);
+        add_results(&mut lesson, &planned, verdict);
+        add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
+        add_coverage(&mut lesson, knowledge, planned, &mut tree);
+    }
+    let saved = absorb_by_products(
+        &lesson,
+        knowledge,
+        &mut tree,
+        stage.runner.capabilities().source_suffix,
+    )
+    .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
+    drop(store);
+    if let Err(error) = saved {
+        stage.warn(format!("{}; this run was not recorded", describe(stage, &error)));
+    }
+}
+
+fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
+    let listing = &planned.listing;
+    let test = |test: &firstfail_runners::ListedTest| TestLesson {
+        name: test.id.clone(),
+        file: test.file.clone(),
+        container: test.container.clone(),
+        ..TestLesson::default()
+    };
+    lesson.tests = listing.tests.iter().map(test).collect();
+    lesson.retired = knowledge.gone_tests().map(str::to_owned).collect();
+    if listing.has_whole_containers {
+        let containers: FxHashSet<&str> =
+            listing.tests.iter().map(|test| test.container.as_str()).collect();
+        let existing: FxHashSet<&String> =
+            listing.tests.iter().map(|test| &test.id).chain(&listing.filtered_out).collect();
+        let is_removed = |test: &&store::KnownTest| {
+            test.container.as_deref().is_some_and(|name| containers.contains(name))
+                && !existing.contains(&test.name)
+        };
+        lesson
+            .retired
+            .extend(knowledge.memory.tests.iter().filter(is_removed).map(|test| test.name.clone()));
+    }
+    lesson.startup_seconds = planned.startup_seconds;
+    lesson.setups = planned.setups.clone().into_iter().collect();
+}
+
+fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
+    let view = &planned.decision.view;
+    for &test in &planned.finished {
+        let result = planned.results[test as usize].expect("it finished");
+        let is_forgiven = verdict.forgiven.iter().any(|&(forgiven, _)| forgiven == test);
+        let status = match result.status {
+            _ if verdict.flaky.contains(&test) => Status::Flaky,
+            _ if is_forgiven => Status::Pass,
+            status => status,
+        };
+        let is_time_doubtful =
+            (result.is_estimate || result.status != status) && view.known[test as usize].is_some();
+        let seconds = match status {
+            Status::Skip => 0.0,
+            _ if is_time_doubtful => view.suite.tests[test as usize].cost,
+            _ => result.seconds,
+        };
+        lesson.run.outcomes.push(TestOutcome {
+            test: planned.id(test).to_owned(),
+            status,
+            seconds,
+        });
+        lesson.tests[test as usize].status = Some(status);
+        lesson.tests[test as usize].fidelity =
+            planned.decision.standings.tests[test as usize].fidelity;
+    }
+}
+
+/// Each offence tightens the rule by one step, as the loosest rule that works costs least.
+fn add_restraints(
+    lesson: &mut Lesson,
+    knowledge: &Knowledge,
+    planned: &mut Planned,
+    verdict: &Verdict,
+    alters_code: bool,
+) {
+    for &(test, cause) in &verdict.forgiven {
+        let view = &planned.decision.view;
+        let was_free = restraint(knowledge, view, test) == Restraint::Free;
+        let entry = &mut lesson.tests[test as usize];
+        // It stopped part of the way.
+        let footprint = planned.footprints[test as usize].take_if(|_| {
+            planned.results[test as usize].is_some_and(|result| result.status == Status::Fail)
+        });
+        match cause {
+            Cause::MovedAhead if was_free => entry.restraint = Restraint::Unmoved,
+            Cause::MovedAhead | Cause::Overtaken => entry.restraint = Restraint::Barrier,
+            Cause::Instrumentation if !alters_code => entry.unrecordable = true,
+            Cause::Instrumentation => {
+                let files = footprint
+                    .into_iter()
+                    .flat_map(|footprint| footprint.lines.into_keys())
+                    .chain(entry.file.clone());
+                let new: Vec<String> =
+                    files.filter(|file| !knowledge.memory.left_alone.contains(file)).collect();
+                lesson.unrecordable |= new.is_empty();
+                lesson.leave_alone.extend(new);
+            }
+        }
+    }
+}
+
+fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tree: &mut Tree) {
+    let Planned { footprints, mut load_time, outlines, plan, .. } = planned;
+    if footprints.iter().all(Option::is_none) {
+        return;
+    }
+    let is_covered = |&test: &TestIndex| footprints[test as usize].is_some();
+    let is_everything = plan.order.len()
+        >= knowledge.runners_tests().count()
+            - lesson.retired.len().min(knowledge.runners_tests().count())
+        && plan.order.iter().all(|test| {
+            is_covered(test) || lesson.tests[*test as usize].status == Some(Status::Skip)
+        });
+    if !is_everything {
+        load_time.push(knowledge.load_time());
+    }
+    lesson.load_time = Some(stored(load_time).0);
+    for (test, footprint) in lesson
+        .tests
+        .iter_mut()
+        .zip(footprints)
+        .filter(|(test, _)| test.status != Some(Status::Skip))
+    {
+        if let Some((footprint, is_opaque)) = footprint.map(|footprint| stored([footprint])) {
+            test.footprint = Some(footprint);
+            test.fidelity = if is_opaque { Fidelity::Opaque } else { Fidelity::Complete };
+        }
+    }
+    let footprints =
+        lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
+    let used: FxHashSet<&str> =
+        footprints.flat_map(|footprint| footprint.keys()).map(String::as_str).collect();
+    used.iter().for_each(|path| tree.include(path));
+    let known = knowledge.outlines(tree).filter(|(path, _)| used.contains(path));
+    lesson.outlines = merge_outlines(
+        known.chain(outlines.iter().map(|outline| (outline.path.as_str(), &outline.functions))),
+    );
+}
+
+/// The union of some footprints, and whether it is opaque. A file that was both run and read can
+/// matter in any of its lines.
+fn stored(footprints: impl IntoIterator<Item = Footprint>) -> (store::Footprint, bool) {
+    let (mut all, mut reads, mut is_opaque) = (store::Footprint::new(), Vec::new(), false);
+    for footprint in footprints {
+        footprint
+            .lines
+            .into_iter()
+            .for_each(|(path, lines)| all.entry(path).or_default().extend(lines));
+        reads.extend(footprint.reads);
+        is_opaque |= footprint.opaque;
+    }
+    all.retain(|_, lines| !lines.is_empty());
+    all.values_mut().for_each(make_set);
+    all.extend(reads.into_iter().map(|path| (path, Vec::new())));
+    (all, is_opaque)
+}
+
+/// Different binaries and interpreters find different lines executable.
+fn merge_outlines<'a>(
+    outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
+) -> FxHashMap<String, Outline> {
+    let mut files: FxHashMap<&str, BTreeMap<u32, &str>> = FxHashMap::default();
+    for (path, functions) in outlines {
+        let owners = functions
+            .iter()
+            .flat_map(|(name, lines)| lines.iter().map(move |&line| (line, name.as_str())));
+        files.entry(path).or_default().extend(owners);
+    }
+    let by_function = |owners: BTreeMap<u32, &str>| {
+        let mut functions: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+        owners.into_iter().for_each(|(line, name)| functions.entry(name).or_default().push(line));
+        functions.into_iter().map(|(name, lines)| (name.to_owned(), lines)).collect()
+    };
+    files.into_iter().map(|(path, owners)| (path.to_owned(), by_function(owners))).collect()
+}
+
+/// Source code is never a by-product, whoever writes it during a run.
+fn absorb_by_products(
+    lesson: &Lesson,
+    knowledge: &Knowledge,
+    tree: &mut Tree,
+    source_suffix: &str,
+) -> Result<(), StoreError> {
+    let footprints =
+        lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
+    let known = knowledge.memory.versions.values().map(|version| &version.path);
+    let used: FxHashSet<&str> = footprints
+        .flat_map(|footprint| footprint.keys())
+        .chain(known)
+        .map(String::as_str)
+        .collect();
+    let is_source = |path: &str| path.ends_with(source_suffix);
+    tree.absorb_by_products(|path| used.contains(path) || is_source(path))
+}

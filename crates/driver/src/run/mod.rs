@@ -1,0 +1,104 @@
+//! One run: plan, execute, confirm, decide the verdict and record.
+
+mod aside;
+mod confirm;
+mod decide;
+mod lesson;
+mod main_pass;
+mod notice;
+mod prepare;
+mod scout;
+mod stage;
+mod summary;
+mod workload;
+
+use std::ffi::OsString;
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::Result;
+use firstfail_core::Technique;
+use firstfail_core::running::Budget;
+use firstfail_runners::{Pass, Recognition, TestCommand, was_interrupted};
+
+use self::main_pass::MainPass;
+pub use self::notice::{FirstFailure, Notice, Opening, Summary};
+use self::stage::Stage;
+use crate::Project;
+
+/// How to run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Options {
+    /// How to rank the tests.
+    pub technique: Technique,
+    /// For techniques that draw at random.
+    pub seed: u64,
+    /// Stop at the first failure.
+    pub stops_at_failure: bool,
+    /// Leave out what does not fit.
+    pub budget: Option<Budget>,
+    /// Leave out what the change cannot reach.
+    pub only_affected: bool,
+    /// A git revision whose differences count as changed too.
+    pub base: Option<String>,
+    /// Take every test's coverage, whatever that needs.
+    pub records_all: bool,
+}
+
+/// Runs the test command `words` in `project`. An error means that it could not be started.
+pub fn run(
+    project: &Project,
+    options: &Options,
+    words: &[OsString],
+    notify: &(dyn Fn(Notice) + Sync),
+) -> Result<Summary> {
+    let command = TestCommand::new(words, &project.folder, project.root())?;
+    command.check_program()?;
+    let trouble = match firstfail_runners::recognize(&command) {
+        Recognition::Runner(runner) => {
+            match conduct(&Stage::new(&*runner, &command, project, options, notify)) {
+                Ok(summary) => return Ok(summary),
+                Err(error) if was_interrupted() => return Err(error),
+                Err(error) => Some(format!("{error:#}")),
+            }
+        }
+        Recognition::NoTests => None,
+        Recognition::Unsupported(reason) => Some(reason),
+        Recognition::Unknown => {
+            Some(format!("firstfail can order only {}", firstfail_runners::SUPPORTED))
+        }
+    };
+    if let Some(trouble) = trouble {
+        notify(Notice::Warning(format!("{trouble}; running the command unchanged")));
+    }
+    Ok(Summary { code: command.run_unchanged()?, ..Summary::default() })
+}
+
+/// The store is read, and the scout sent out, while the runner starts.
+fn conduct(stage: &Stage) -> Result<Summary> {
+    thread::scope(|scope| {
+        let (send_prepared, prepared) = mpsc::channel();
+        let (send_scouted, scouted) = mpsc::channel();
+        scope.spawn(move || {
+            let prepared = prepare::prepare(stage);
+            let knowledge = prepared.knowledge.clone();
+            send_prepared.send(prepared).ok();
+            let warming = knowledge.clone();
+            scope.spawn(move || warming.warm_up());
+            scout::beside_start_up(stage, &knowledge, scope, &send_scouted);
+        });
+        let mut main = MainPass::new(stage, prepared, scouted);
+        let pass = if stage.options.records_all { Pass::Record } else { Pass::Main };
+        let mut ending = stage.runner.execute(&pass, &mut main)?;
+        if let Some(warning) = ending.warning.take() {
+            stage.warn(warning);
+        }
+        let Some(mut record) = main.finish() else {
+            return Ok(Summary { code: ending.code, ..Summary::default() });
+        };
+        let verdict = confirm::judge(stage, &mut record, &ending)?;
+        let summary = summary::summarize(stage, &record, &verdict, &ending);
+        lesson::save(stage, record, &verdict);
+        Ok(summary)
+    })
+}

@@ -1,0 +1,119 @@
+//! Reading the store and fingerprinting the project, before any of its code is loaded.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use firstfail_runners::{RecordRequest, Setting};
+use firstfail_store::fingerprint::digest;
+use firstfail_store::{Store, StoreError, Tree};
+
+use super::stage::Stage;
+use crate::git::{self, Comparison};
+use crate::knowledge::Knowledge;
+
+/// All that a run starts from.
+#[derive(Default)]
+pub struct Prepared {
+    pub knowledge: Arc<Knowledge>,
+    /// `None` after trouble with the store: the tests then run natively, and nothing is learned.
+    pub ledger: Option<Ledger>,
+    base: Option<Comparison>,
+}
+
+/// Where to record a run, and the files that it ran on.
+pub struct Ledger {
+    pub store: Store,
+    pub tree: Tree,
+}
+
+/// The runner has yet to tell its configuration, so this bets on the one that it had last time.
+pub fn prepare(stage: &Stage) -> Prepared {
+    let compare = |base: &String| {
+        let warn = |error| {
+            stage.warn(format!(
+                "cannot compare with `{base}`: {error:#}; going by the tests' last passes alone"
+            ))
+        };
+        git::since(stage.project.root(), base).map_err(warn).ok()
+    };
+    let base = stage.options.base.as_ref().and_then(compare);
+    load(stage, base, None, || {
+        let mut store = Store::open(&stage.project.store_folder)?;
+        store.check_writable()?;
+        let tree = Tree::scan(stage.project.root(), &store.known_files()?)?;
+        Ok(Ledger { store, tree })
+    })
+}
+
+/// The name that a configuration is stored under. Its description may hold paths.
+pub fn configuration_name(setting: &Setting) -> String {
+    format!("{:016x}", digest(setting.description.as_bytes()))
+}
+
+impl Prepared {
+    /// Reads the store again if the bet was wrong.
+    pub fn settle(self, stage: &Stage, setting: &Setting) -> Self {
+        let name = configuration_name(setting);
+        let is_right = self
+            .knowledge
+            .memory
+            .configuration
+            .as_ref()
+            .is_none_or(|configuration| configuration.name == name);
+        match self.ledger {
+            Some(ledger) if !is_right => load(stage, self.base, Some(&name), || Ok(ledger)),
+            _ => self,
+        }
+    }
+
+    /// How the runner should get ready to record, if any test may need that.
+    pub fn record_request(&self, stage: &Stage) -> Option<RecordRequest> {
+        let (knowledge, tree) = (&self.knowledge, &self.ledger.as_ref()?.tree);
+        let is_wanted = stage.options.records_all
+            || (stage.runner.capabilities().records_as_it_runs
+                && knowledge.may_need_recording()
+                && !knowledge.is_unrecordable());
+        is_wanted.then(|| RecordRequest {
+            leave_alone: knowledge.memory.left_alone.clone(),
+            outlined: knowledge.outlines(tree).map(|(path, _)| path.to_owned()).collect(),
+        })
+    }
+}
+
+fn load(
+    stage: &Stage,
+    base: Option<Comparison>,
+    configuration: Option<&str>,
+    open: impl FnOnce() -> Result<Ledger, StoreError>,
+) -> Prepared {
+    let attempt = || {
+        let ledger = open()?;
+        let memory = ledger.store.recall(Some(stage.runner.name()), configuration)?;
+        Ok((Knowledge::new(stage.project, memory, &ledger.tree, base.as_ref()), ledger))
+    };
+    let cause = match catch_unwind(AssertUnwindSafe(attempt)) {
+        Ok(Ok((knowledge, ledger))) => {
+            return Prepared { knowledge: Arc::new(knowledge), ledger: Some(ledger), base };
+        }
+        Ok(Err(error)) => describe(stage, &error),
+        Err(_) => "firstfail failed to work out the change".to_owned(),
+    };
+    stage.warn(format!("{cause}; the tests run in their own order"));
+    Prepared::default()
+}
+
+/// Also sets a damaged store aside.
+pub fn describe(stage: &Stage, error: &StoreError) -> String {
+    let trouble = stage.project.store_trouble();
+    match error {
+        StoreError::TooManyFiles { .. } => error.to_string(),
+        StoreError::Damaged(_) => match Store::set_aside(&stage.project.store_folder) {
+            Ok(aside) => format!(
+                "{trouble}: {error}, and is kept as {}",
+                aside.file_name().unwrap_or_default().display()
+            ),
+            Err(_) => format!("{trouble}: {error}"),
+        },
+        _ => format!("{trouble}: {error}"),
+    }
+}

@@ -1,0 +1,103 @@
+//! The figures for a run's last line.
+
+use firstfail_core::TestIndex;
+use firstfail_core::history::Status;
+use firstfail_runners::{Ending, was_interrupted};
+use firstfail_store::Fidelity;
+
+use super::confirm::{Cause, Verdict};
+use super::main_pass::{Planned, Record};
+use super::stage::Stage;
+use super::{FirstFailure, Summary};
+
+pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &Ending) -> Summary {
+    let Some(planned) = &record.planned else {
+        return Summary { code: verdict.code, ..Summary::default() };
+    };
+    let id = |test: TestIndex| planned.id(test).to_owned();
+    let is_forgiven =
+        |test: &TestIndex| verdict.forgiven.iter().any(|(forgiven, _)| forgiven == test);
+    let is_green = verdict.ran_unchanged && verdict.code == 0;
+    let failed: Vec<TestIndex> =
+        planned.failed().into_iter().filter(|test| !is_forgiven(test) && !is_green).collect();
+    let count = |status| {
+        planned.finished.iter().filter(|&&test| planned.status(test) == Some(status)).count()
+    };
+    let forgiven = |is_instrumentation: bool| {
+        let tests = verdict
+            .forgiven
+            .iter()
+            .filter(|(_, cause)| (*cause == Cause::Instrumentation) == is_instrumentation);
+        tests.map(|&(test, _)| id(test)).collect()
+    };
+    let retried = planned
+        .finished
+        .iter()
+        .copied()
+        .filter(|&test| planned.status(test) == Some(Status::Flaky));
+
+    let listed = planned.listing.tests.len();
+    let is_stopped =
+        planned.is_out_of_time || (stage.options.stops_at_failure && !planned.failed().is_empty());
+    let (unselected, unfinished) = if verdict.ran_unchanged {
+        (0, 0)
+    } else {
+        (listed - planned.plan.order.len(), planned.unfinished())
+    };
+    let capabilities = stage.runner.capabilities();
+    let outdated =
+        planned.decision.standings.tests.iter().filter(|standing| standing.needs_recording).count();
+    let has_coverage = planned
+        .decision
+        .standings
+        .tests
+        .iter()
+        .any(|standing| standing.fidelity != Fidelity::Outdated);
+    let lacks_coverage = planned.decision.view.suite.coverage.is_none()
+        || (stage.options.only_affected && (!has_coverage || 2 * outdated > listed));
+    let mut planned_order =
+        planned.plan.order.iter().filter(|&&test| planned.status(test).is_some());
+    Summary {
+        code: verdict.code,
+        listed,
+        passed: planned.finished.len() - count(Status::Skip) - failed.len(),
+        skipped: count(Status::Skip),
+        flaky: verdict.flaky.iter().copied().chain(retried).map(id).collect(),
+        order_dependent: forgiven(false),
+        unrecordable: forgiven(true),
+        left_out: unselected + if is_stopped { unfinished } else { 0 },
+        unreported: if is_stopped { 0 } else { unfinished },
+        first_failure: first_failure(stage, planned, &failed),
+        failed: failed.into_iter().map(id).collect(),
+        recorded: planned.footprints.iter().flatten().count(),
+        wants_recording: lacks_coverage
+            && !capabilities.records_as_it_runs
+            && !stage.options.records_all
+            && record.prepared.ledger.is_some(),
+        was_order_ignored: capabilities.reorders_tests
+            && planned.listing.workers.count == 1
+            && !planned.finished.iter().eq(&mut planned_order),
+        ran_unchanged: verdict.ran_unchanged,
+        was_interrupted: ending.is_interrupted || was_interrupted(),
+    }
+}
+
+fn first_failure(stage: &Stage, planned: &Planned, failed: &[TestIndex]) -> Option<FirstFailure> {
+    let announced =
+        failed.iter().filter_map(|&test| Some((stage.failed_at(planned.id(test))?, test)));
+    let (seconds, test) = announced.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let scouted = &planned.scouted.findings;
+    let rank = match scouted
+        .planned
+        .iter()
+        .position(|id| id == planned.id(test) && scouted.status(id) == Some(Status::Fail))
+    {
+        Some(position) => position,
+        None => {
+            let before = planned.finished.iter().take_while(|&&other| other != test);
+            scouted.results.len()
+                + before.filter(|&&other| !scouted.results.contains_key(planned.id(other))).count()
+        }
+    };
+    Some(FirstFailure { test: planned.id(test).to_owned(), seconds, rank: rank + 1 })
+}
