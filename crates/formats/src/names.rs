@@ -1,10 +1,13 @@
 //! Numbers for names, in order of first appearance.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
 use firstfail_core::Rows;
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::FileError;
 use crate::table::{Column, Table};
@@ -17,6 +20,8 @@ pub(crate) struct Names {
     hashed: HashTable<u32>,
     /// Row i is the text of name i, if that is hashed.
     texts: Rows<u8>,
+    /// Made at the first miss. `None` stands for several names that look alike.
+    by_appearance: OnceCell<FxHashMap<String, Option<u32>>>,
 }
 
 impl Names {
@@ -64,9 +69,24 @@ impl Names {
             .ok_or_else(|| table.bad_cell(column, "is listed twice; keep one row"))
     }
 
-    /// The index of the name in a cell, which the file `home` must have declared.
+    /// The index of the name in a cell, which the file `home` must have declared. Where
+    /// no name is spelt the same, the only one that looks the same will do.
     pub fn find(&self, table: &Table, column: Column, home: &str) -> Result<u32, FileError> {
-        self.get(table.text(column)?).ok_or_else(|| table.bad_cell(column, &not_in(home)))
+        let name = table.text(column)?;
+        let found = self.get(name).or_else(|| self.get_lookalike(name));
+        found.ok_or_else(|| table.bad_cell(column, &not_in(home)))
+    }
+
+    fn get_lookalike(&self, name: &str) -> Option<u32> {
+        let by_appearance = self.by_appearance.get_or_init(|| {
+            let mut all = FxHashMap::default();
+            for (index, text) in (0..).zip(self.texts.iter()) {
+                let key = appearance(&String::from_utf8_lossy(text)).into_owned();
+                all.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
+            }
+            all
+        });
+        *by_appearance.get(appearance(name).as_ref())?
     }
 
     /// As [`Self::find`], for a cell that may be empty.
@@ -102,4 +122,10 @@ fn plain_number(name: &str) -> Option<usize> {
 
 pub(crate) fn not_in(home: &str) -> String {
     format!("is not in {home}; correct it, or add it there")
+}
+
+/// One spelling for all that look alike, such as an accent as one character or two, or a
+/// no-break space.
+pub(crate) fn appearance(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfkc().collect() }
 }

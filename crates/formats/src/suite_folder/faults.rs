@@ -8,8 +8,8 @@ use super::tests_file::Costs;
 use super::{ids_or_blank, number_or_blank};
 use crate::FileError;
 use crate::folder::{CHANGES, FAULTS, Folder, TESTS};
-use crate::names::{Names, not_in};
-use crate::table::write_if_any;
+use crate::names::{Names, appearance, not_in};
+use crate::table::{RunningTotal, write_if_any};
 
 const COLUMNS: [&str; 4] = ["fault", "test", "change", "cost"];
 
@@ -22,6 +22,7 @@ pub(super) fn read(
     let Some(mut table) = folder.table(FAULTS, &COLUMNS[..2])? else { return Ok(Vec::new()) };
     let [fault, test, change, cost] = table.columns(COLUMNS);
     let (mut faults, mut names, mut costs) = (Vec::new(), Names::default(), Costs::default());
+    let mut total = RunningTotal::default();
     let changes_are_declared = !changes.is_empty();
     let mut versions = Names::default();
     for change in changes.iter() {
@@ -30,6 +31,7 @@ pub(super) fn read(
     while table.advance()? {
         let (id, version) = (table.text(fault)?, table.optional_text(change));
         let cost = costs.read(&table, cost)?;
+        total.add(&table, fault, cost)?;
         if let Some(version) = version.filter(|version| versions.add(version).1) {
             if changes_are_declared {
                 return Err(table.bad_cell(change, &not_in(CHANGES)));
@@ -42,7 +44,7 @@ pub(super) fn read(
             change: version.map(str::to_owned),
             cost,
         };
-        let known = names.entry(id, &mut faults, new);
+        let known = names.entry(&appearance(id), &mut faults, new);
         if known.cost != cost || known.change.as_deref() != version {
             let what = if known.cost != cost { "cost" } else { "change" };
             return Err(table.bad_cell(

@@ -29,6 +29,9 @@ pub fn read(path: &Path) -> Result<Suite, FileError> {
     let mut suite = Suite { tests, ..Suite::default() };
     coverage::read(&folder, &ids, &mut suite)?;
     suite.changes = changes::read(&folder, &ids)?;
+    if let Some(source) = &suite.source {
+        units::respell(&mut suite.changes, source);
+    }
     suite.faults = faults::read(&folder, &ids, &mut suite.changes)?;
     suite.profile = profile::read(&folder, &ids)?;
     if has_history {

@@ -44,7 +44,7 @@ pub(crate) fn read_operations(path: &Path) -> Result<(Vec<Operation>, Names), Fi
         (Vec::new(), Names::default(), RunningTotal::default());
     while table.advance()? {
         let usage = table.number(usage)?;
-        total.add(&table, name, usage)?;
+        total.add(&table, name, Some(usage))?;
         let name = names.declare(&table, name)?.to_owned();
         operations.push(Operation { name, usage, tests: Vec::new() });
     }

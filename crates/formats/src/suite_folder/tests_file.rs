@@ -20,9 +20,7 @@ pub(super) fn read(folder: &Folder) -> Result<(Vec<Test>, Names), FileError> {
     while table.advance()? {
         let id = ids.declare(&table, test)?;
         let cost = costs.read(&table, cost)?;
-        if let Some(cost) = cost {
-            total.add(&table, test, cost)?;
-        }
+        total.add(&table, test, cost)?;
         tests.push(Test {
             criticality: table.optional_number(criticality)?,
             file: table.optional_text(file).map(str::to_owned),

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use firstfail_core::{Function, Source, Suite, Unit};
+use firstfail_core::{Change, Function, Source, Suite, Unit};
+use rustc_hash::FxHashMap;
 
 use crate::FileError;
 use crate::folder::{Folder, UNITS};
-use crate::names::Names;
+use crate::names::{Names, appearance};
 use crate::table::TableWriter;
 
 const COLUMNS: [&str; 4] = ["unit", "file", "line", "function"];
@@ -22,19 +23,20 @@ pub(super) fn read(folder: &Folder) -> Result<Option<Units>, FileError> {
     let [unit, file, line, function] = table.columns(COLUMNS);
     let (mut source, mut names) = (Source::default(), Names::default());
     let (mut files, mut functions) = (Names::default(), Names::default());
-    let mut key = String::new();
+    let (mut last_path, mut last_name, mut last_function) = (String::new(), String::new(), 0);
     while table.advance()? {
         names.declare(&table, unit)?;
         let (path, name) = (table.text(file)?, table.optional_text(function).unwrap_or_default());
-        key.clear();
-        key.extend([path, "\0", name]);
-        let (function, is_new) = functions.add(&key);
-        if is_new {
-            let (file, is_new) = files.add(path);
+        if (path, name) != (&last_path, &last_name) {
+            path.clone_into(&mut last_path);
+            name.clone_into(&mut last_name);
+            let (file, is_new) = files.add(&path_key(path));
             source.files.extend(is_new.then(|| path.to_owned()));
-            source.functions.push(Function { file, name: name.to_owned() });
+            let (index, is_new) = functions.add(&format!("{file} {}", appearance(name)));
+            source.functions.extend(is_new.then(|| Function { file, name: name.to_owned() }));
+            last_function = index;
         }
-        source.units.push(Unit { function, line: table.whole_number(line)? });
+        source.units.push(Unit { function: last_function, line: table.whole_number(line)? });
     }
     Ok(Some(Units { source, names, functions_unknown: !function.exists() }))
 }
@@ -49,4 +51,21 @@ pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
         table.row(&[&index.to_string(), file, &unit.line.to_string(), name][..width])?;
     }
     table.finish()
+}
+
+/// One spelling for a path, however its system writes it.
+fn path_key(path: &str) -> String {
+    appearance(path).replace('\\', "/").trim_start_matches("./").to_owned()
+}
+
+/// Spells the changed files as the units do. `git` and a coverage tool often disagree, and the
+/// change would otherwise seem to touch no code.
+pub(super) fn respell(changes: &mut [Change], source: &Source) {
+    let files: FxHashMap<String, &String> =
+        source.files.iter().map(|file| (path_key(file), file)).collect();
+    for edit in changes.iter_mut().flat_map(|change| &mut change.edits) {
+        if let Some(&file) = files.get(&path_key(&edit.file)) {
+            edit.file.clone_from(file);
+        }
+    }
 }

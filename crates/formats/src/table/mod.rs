@@ -101,16 +101,10 @@ impl Table {
         self.optional_number(column)?.ok_or_else(|| self.empty(column))
     }
 
-    /// A cell's whole number. `12.0` is one, as data frames write it in a column with gaps.
+    /// A cell's whole number.
     pub fn whole_number(&self, column: Column) -> Result<u32, FileError> {
-        let text = self.text(column)?.trim();
-        let whole = match text.split_once(['.', ',']) {
-            Some((whole, "0" | "00")) => whole,
-            _ => text,
-        };
-        whole
-            .parse()
-            .map_err(|_| self.bad_cell(column, "is not a whole number; write it like 1234"))
+        let whole = number::parse_whole(self.text(column)?.trim());
+        whole.ok_or_else(|| self.bad_cell(column, "is not a whole number; write it like 1234"))
     }
 
     /// The meaning of the word in a cell, in any letter case.

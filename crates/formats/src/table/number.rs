@@ -19,8 +19,9 @@ impl Numbers {
         const LARGEST: f64 = 1e100;
         let mark = text.chars().find(|mark| matches!(mark, '.' | ','));
         let parsed = if mark == Some(',') { text.replace(',', ".").parse() } else { text.parse() };
-        let number: f64 =
-            parsed.map_err(|_| "is not a number; write it like 1234.5, without a unit")?;
+        let number: f64 = parsed.map_err(
+            |_| "is not a number; write it like 1234.5, with no unit or thousands separator",
+        )?;
         if mark.is_some() {
             let known = self.mark.replace(mark);
             if known.is_some_and(|known| Some(known) != mark) {
@@ -46,5 +47,16 @@ impl Numbers {
 fn may_group_thousands(text: &str) -> bool {
     text.split_once(',').is_some_and(|(whole, rest)| {
         (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    })
+}
+
+/// `12.0` and `1.2E+01` are whole numbers, as data frames and spreadsheets write them; `1.200`
+/// might be 1200.
+pub(super) fn parse_whole(text: &str) -> Option<u32> {
+    text.parse().ok().or_else(|| {
+        let text = text.replace('.', ",");
+        let number: f64 =
+            text.replace(',', ".").parse().ok().filter(|_| !may_group_thousands(&text))?;
+        Some(number as u32).filter(|&whole| f64::from(whole) == number)
     })
 }

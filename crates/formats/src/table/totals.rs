@@ -12,7 +12,13 @@ pub(crate) struct RunningTotal {
 
 impl RunningTotal {
     /// Adds the current row's `value`, unless its `name` and value are those of a total.
-    pub fn add(&mut self, table: &Table, name: Column, value: f64) -> Result<(), FileError> {
+    pub fn add(
+        &mut self,
+        table: &Table,
+        name: Column,
+        value: Option<f64>,
+    ) -> Result<(), FileError> {
+        let Some(value) = value else { return Ok(()) };
         let text = table.text(name)?.trim_end_matches(':');
         let is_named = || {
             ["total", "totals", "grand total", "sum"]

@@ -31,6 +31,7 @@ fn a_cost_must_be_a_finite_number_of_at_least_zero() {
 #[test]
 fn an_ambiguous_number_is_not_guessed() {
     refuses("tests.csv", "test,cost\nA,\"1,234\"\nB,1\n", "thousands separator");
+    refuses("units.csv", "unit,file,line\n1,a.py,1.000\n", "line `1.000` is not a whole number");
     refuses("tests.csv", "test;cost\nA;0,5\nB;1.234\n", "another decimal mark");
     refuses("tests.csv", "test,cost\nA,0,5\nB,1\n", "tests.csv:2: the row has more cells");
 }

@@ -68,8 +68,9 @@ fn full_suite(a: &str, b: &str, number: f64) -> Suite {
 }
 
 fn awkward_name() -> impl Strategy<Value = String> {
-    let pieces =
-        ["=", "+", "-", "@", "'", "\"", ",", ";", " ", "\t", "\n", "\r", "é", "7", "```", "\u{a0}"];
+    let pieces = [
+        "=", "+", "-", "@", "'", "\"", ",", ";", " ", "\t", "\n", "\r", "é", "7", "```", "\u{2028}",
+    ];
     proptest::collection::vec(select(pieces.to_vec()), 1..5).prop_map(|pieces| pieces.concat())
 }
 

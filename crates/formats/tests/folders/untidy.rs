@@ -59,3 +59,23 @@ fn usage_counts_are_normalised() {
     ]);
     assert_eq!(suite.criticalities(), [0.75, 0.25, 0.0]);
 }
+
+#[test]
+fn names_that_look_alike_are_one_unless_both_are_declared() {
+    let suite = read(&[
+        ("tests.csv", "test\ncaf\u{e9}\n\u{f1}\nn\u{303}\n"),
+        ("faults.csv", "fault,test\nf 1,cafe\u{301}\nf\u{a0}1,n\u{303}\n"),
+    ]);
+    assert_eq!((suite.faults.len(), &suite.faults[0].tests[..]), (1, &[0, 2][..]));
+}
+
+#[test]
+fn a_changed_line_is_found_however_its_path_and_number_are_written() {
+    let suite = read(&[
+        ("tests.csv", "test\nA\n"),
+        ("units.csv", "unit,file,line\n1,src\\a.py,12.0\n"),
+        ("changes.csv", "change,file,line,kind\nc,./src/a.py,1.2E+01,Modified\n"),
+    ]);
+    let (source, edit) = (suite.source.unwrap(), &suite.changes[0].edits[0]);
+    assert_eq!((&edit.file, edit.lines[0].line, source.units[0].line), (&source.files[0], 12, 12));
+}
