@@ -24,18 +24,31 @@ impl Level {
 }
 
 impl Suite {
-    /// Row i holds what test i covers at `level`.
+    /// Row i holds what test i covers of the code under test, at `level`. The tests' own code is
+    /// left out where [`Test::file`](crate::Test::file) or a Rust `tests` module tells it apart.
     pub fn coverage_at(&self, level: Level) -> Result<Cow<'_, Rows>, Missing> {
-        let statements = self.coverage.as_ref().ok_or(Missing::Coverage);
-        match (level, statements, self.source_with_functions(), &self.function_coverage) {
-            (Level::Statement, rows, _, _) => rows.map(Cow::Borrowed),
-            (Level::Function, Ok(rows), Ok(source), _) => {
-                Ok(Cow::Owned(rows.map_columns(|unit| Some(source.units[unit as usize].function))))
-            }
-            (Level::Function, _, _, Some(rows)) => Ok(Cow::Borrowed(rows)),
-            (Level::Function, Ok(_), _, None) => Err(Missing::FunctionCoverage),
-            (Level::Function, Err(missing), _, None) => Err(missing),
+        let rows = self.coverage.as_ref().ok_or(Missing::Coverage);
+        if level == Level::Function && (rows.is_err() || self.source_with_functions().is_err()) {
+            let missing = rows.err().unwrap_or(Missing::FunctionCoverage);
+            return self.function_coverage.as_ref().map(Cow::Borrowed).ok_or(missing);
         }
+        let (rows, Some(source)) = (rows?, &self.source) else { return rows.map(Cow::Borrowed) };
+        let is_test_code = self.test_functions(source);
+        if level == Level::Statement && !is_test_code.contains(&true) {
+            return Ok(Cow::Borrowed(rows));
+        }
+        Ok(Cow::Owned(rows.map_columns(|unit| {
+            let function = source.units[unit as usize].function;
+            let column = if level == Level::Function { function } else { unit };
+            (!is_test_code[function as usize]).then_some(column)
+        })))
+    }
+
+    /// How many statements the code under test has, covered or not, where that is known.
+    pub fn statement_count(&self) -> Option<usize> {
+        let source = self.source.as_ref()?;
+        let is_test_code = self.test_functions(source);
+        Some(source.units.iter().filter(|unit| !is_test_code[unit.function as usize]).count())
     }
 
     /// Statements, unless only functions are known.

@@ -38,6 +38,7 @@ pub mod running;
 mod search;
 mod suite;
 mod technique;
+mod test_code;
 
 pub use change::{Change, ChangedLine, Edit, LineKind};
 pub use coverage::Level;

@@ -25,7 +25,7 @@ pub enum Missing {
     #[error("one change of the suite's {0}: choose it with --change")]
     ChoiceOfChange(usize),
     /// A fault that some test reveals.
-    #[error("a fault that some test reveals: faults.csv in a suite folder lists them")]
+    #[error("a fault that some test reveals, from faults.csv in a suite folder")]
     Faults,
     /// [`Suite::profile`](crate::Suite::profile).
     #[error(

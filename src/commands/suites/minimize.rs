@@ -79,7 +79,7 @@ impl Minimized<'_> {
         }
         if !self.without_coverage.is_empty() {
             output::warn(format!(
-                "left out {} with no known coverage: {}",
+                "left out {} not known to cover any code: {}",
                 counted(self.without_coverage.len(), "test"),
                 some_of(self.without_coverage.iter())
             ));

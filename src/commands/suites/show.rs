@@ -89,11 +89,7 @@ impl<'a> Shown<'a> {
             coverage: rows.as_ref().map(|rows| Coverage {
                 level: level.name(),
                 covered: rows.column_counts().iter().filter(|&&tests| tests > 0).count(),
-                total: suite
-                    .coverage
-                    .as_ref()
-                    .and(suite.source.as_ref())
-                    .map(|source| source.units.len()),
+                total: suite.coverage.as_ref().and(suite.statement_count()),
             }),
             changes: suite
                 .changes

@@ -56,7 +56,7 @@ fn weights_are_restored_once_nothing_is_left_to_gain() {
     );
 }
 
-/// With a reset of every remaining test after each pick, this would take hours.
+/// With a reset of every remaining test after each pick, this would take five billion steps.
 #[test]
 fn a_unit_that_very_many_tests_cover_orders_them_by_cost() {
     const COUNT: u32 = 100_000;
