@@ -59,10 +59,11 @@ pub const NO_VALUE: &str = "-";
 
 /// Writes rows in aligned columns. The last is not padded, which makes it the place for long ids.
 pub fn write_table(out: &mut dyn Write, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
+    const WIDEST: usize = 80;
     let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
     let lines = || std::iter::once(&header).chain(rows);
     let widest = |column: usize| lines().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..header.len() - 1).map(widest).collect();
+    let widths: Vec<usize> = (0..header.len() - 1).map(|at| widest(at).min(WIDEST)).collect();
     for row in lines() {
         let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
         let line = padded.collect::<String>() + &row[widths.len()];

@@ -18,6 +18,13 @@ pub struct Output {
     pub stderr: String,
 }
 
+impl Output {
+    pub fn json(&self) -> Value {
+        assert_eq!(self.code, Some(0), "{}", self.stderr);
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
 impl Folder {
     pub fn at(path: &Path) -> Self {
         Self { path: path.to_owned(), _owner: None }
@@ -33,8 +40,14 @@ impl Folder {
 
     /// Runs `firstfail ARGUMENTS .` in the folder, with `lines` on standard input.
     pub fn run(&self, arguments: &str, lines: &[&str]) -> Output {
+        self.run_on_store(&format!("{arguments} ."), lines)
+    }
+
+    /// The same without naming a suite, so that the folder is taken for a project.
+    pub fn run_on_store(&self, arguments: &str, lines: &[&str]) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_firstfail"));
-        command.args(arguments.split_whitespace()).arg(".").current_dir(&self.path);
+        command.args(arguments.split_whitespace()).current_dir(&self.path);
+        command.env_remove("FIRSTFAIL_STORE").env_remove("CARGO_TARGET_DIR");
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         // A command that fails early never reads its input.
@@ -49,9 +62,7 @@ impl Folder {
     }
 
     pub fn json(&self, arguments: &str, lines: &[&str]) -> Value {
-        let output = self.run(&format!("{arguments} --format json"), lines);
-        assert_eq!(output.code, Some(0), "{}", output.stderr);
-        serde_json::from_str(&output.stdout).unwrap()
+        self.run(&format!("{arguments} --format json"), lines).json()
     }
 
     /// The scores of an order whose ids hold no spaces.
