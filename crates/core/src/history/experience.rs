@@ -4,13 +4,15 @@
 //! credited to the signs in proportion to their terms, and a sign's weight becomes its credit over
 //! its exposure: online expectation-maximization for an additive hazard.
 
-use super::{Run, Status, Track};
+use super::{Outcome, Run, Status, Track};
 use crate::TestIndex;
 
 /// The starting weights count for this many failures.
 const PRIOR_FAILURES: f64 = 1.0;
-/// What is left of a run's lesson after one more run.
-const RETENTION: f64 = 0.995;
+/// A project starts as if, in this many failing runs, fresh failures had all come back.
+const PRIOR_RECURRENCES: f64 = 10.0;
+/// Fresh failures that come back less often than this are noise more than breakage.
+const LEAST_RECURRENCE: f64 = 2.0 / 3.0;
 
 /// A sign in a test's past that it may fail next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +37,7 @@ impl Sign {
     fn starting_weight(self) -> f64 {
         match self {
             Self::RecentFailure => 0.17,
-            Self::Flips => 0.08,
+            Self::Flips => 0.17,
             Self::New => 0.03,
             Self::LeftOut => 0.01,
             Self::Background => 0.05,
@@ -54,6 +56,10 @@ pub struct Experience {
     pub credit: [f64; Sign::ALL.len()],
     /// By sign, its summed strength over the tests that ran.
     pub exposure: [f64; Sign::ALL.len()],
+    /// The failing runs that held tests which had just begun to fail.
+    pub retrials: f64,
+    /// The share of those tests that failed again, summed over those runs.
+    pub recurrences: f64,
 }
 
 impl Experience {
@@ -70,7 +76,7 @@ impl Experience {
         let Some(highest) = run.outcomes.iter().map(|outcome| outcome.test).max() else { return };
         self.tracks.resize(self.tracks.len().max(highest as usize + 1), Track::default());
         let weights = Sign::ALL.map(|sign| self.weight(sign));
-        self.credit.iter_mut().chain(&mut self.exposure).for_each(|sum| *sum *= RETENTION);
+        self.note_recurrence(run);
         for outcome in &run.outcomes {
             let track = &self.tracks[outcome.test as usize];
             if outcome.status != Status::Skip {
@@ -89,6 +95,25 @@ impl Experience {
             self.tracks[outcome.test as usize].note(self.runs + 1, outcome);
         }
         self.runs += 1;
+    }
+
+    /// Green runs are left out: the order did not matter in them.
+    fn note_recurrence(&mut self, run: &Run) {
+        let failed = |outcome: &&Outcome| outcome.status == Status::Fail;
+        let fresh = run.outcomes.iter().filter(|it| self.track(it.test).failures_in_a_row == 1);
+        let (again, all) = (fresh.clone().filter(failed).count(), fresh.count());
+        if all > 0 && run.outcomes.iter().any(|outcome| failed(&outcome)) {
+            self.retrials += 1.0;
+            self.recurrences += again as f64 / all as f64;
+        }
+    }
+
+    /// Whether the test with this track is presumed to be broken still: it failed in its latest
+    /// run, and either in the one before too, or in a project whose failures tend to come back.
+    pub fn is_broken(&self, track: &Track) -> bool {
+        let recurrence =
+            (PRIOR_RECURRENCES + self.recurrences) / (PRIOR_RECURRENCES + self.retrials);
+        track.is_failing() && (track.failures_in_a_row > 1 || recurrence >= LEAST_RECURRENCE)
     }
 
     /// One test's track.

@@ -5,7 +5,7 @@ use super::{Outcome, Status};
 /// How much the latest verdict counts in each moving average.
 const FAILURE_MEMORY: f64 = 0.5;
 const FLIP_MEMORY: f64 = 0.05;
-const TIME_MEMORY: f64 = 0.3;
+const TIME_MEMORY: f64 = 0.2;
 
 /// What a test's runs so far come to. Runs are numbered from 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

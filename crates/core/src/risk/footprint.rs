@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::kinship::{Families, median};
-use super::parameters::{LENGTH, OTHER_PURPOSE, TWINS};
+use super::kinship::Families;
+use super::parameters::{OTHER_PURPOSE, TWINS};
 use super::tally::Tally;
 use crate::{Rows, Suite, TestIndex, UnitIndex};
 
@@ -71,7 +71,7 @@ impl<'a> Footprints<'a> {
             masses.push(f64::from(mass));
             signatures.push(signature);
         }
-        let affinities = affinities(suite, &masses, &signatures);
+        let affinities = affinities(&masses, &signatures);
         Self { coverage, rarities, commonest: rarity(everyone).value, runners, masses, affinities }
     }
 
@@ -113,16 +113,11 @@ impl<'a> Footprints<'a> {
 /// An odd multiplier with no pattern in its bits, from the golden ratio.
 const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-fn affinities(suite: &Suite, masses: &[f64], signatures: &[u64]) -> Vec<f64> {
+fn affinities(masses: &[f64], signatures: &[u64]) -> Vec<f64> {
     let mut twins = FxHashMap::<u64, f64>::default();
     signatures.iter().for_each(|&signature| *twins.entry(signature).or_default() += 1.0);
-    let costs = suite.tests.iter().map(|test| test.cost);
-    let usual_cost = median(costs.clone().filter(|&cost| cost > 0.0)).unwrap_or(1.0);
-    (costs.zip(masses).zip(signatures))
-        .map(|((cost, mass), signature)| {
-            (1.0 + cost / usual_cost).powf(LENGTH)
-                * (mass + LEAST_PURPOSE).powf(OTHER_PURPOSE)
-                * twins[signature].powf(TWINS)
-        })
-        .collect()
+    let affinity = |(mass, signature): (&f64, &u64)| {
+        (mass + LEAST_PURPOSE).powf(OTHER_PURPOSE) * twins[signature].powf(TWINS)
+    };
+    masses.iter().zip(signatures).map(affinity).collect()
 }

@@ -25,6 +25,8 @@ pub enum Cause<'a> {
     LoadTimeCode(&'a str),
     /// This file changed, and runs only at load time: any test may depend on it.
     LoadedFile(&'a str),
+    /// It may use a constant of this file without running any of it. That moves no test.
+    Imports(&'a str),
     /// It runs code of this file, where a changed function may fill a cache.
     SameFile(&'a str),
     /// It resembles the few tests that run changed code, and may share a cached result with them.

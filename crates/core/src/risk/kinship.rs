@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::parameters::{GUARDS, LATER_CASE};
+use super::parameters::LATER_CASE;
 use crate::{Test, TestIndex};
 
 impl Test {
@@ -105,8 +105,7 @@ impl<'a> Families<'a> {
         self.discount_later_cases(&mut affinities);
         let total: f64 = affinities.iter().map(|&(_, affinity)| affinity).sum();
         for (_, affinity) in &mut affinities {
-            let odds = GUARDS * *affinity / total;
-            *affinity = odds / (1.0 + odds);
+            *affinity /= *affinity + total;
         }
         affinities
     }

@@ -32,13 +32,13 @@ pub(crate) fn rank_with<'a>(
     let moves: Vec<bool> =
         tests.clone().map(|test| model.suspected[test as usize] || past.moves(test)).collect();
     let coverage = suite.coverage_at(suite.finest_level()).ok().filter(|_| !points_somewhere);
-    // A failure that nobody has seen fixed goes first at any cost. If the change points nowhere,
+    // A broken test goes first at any cost. If the change points nowhere,
     // so do the tests whose past is a reason, and the rest follow by additional coverage.
-    let is_failing = |test: &TestIndex| past.track(*test).is_failing();
-    let mut first = model.sorted(tests.clone().filter(is_failing));
+    let is_broken = |test: &TestIndex| experience.is_broken(&past.track(*test));
+    let mut first = model.sorted(tests.clone().filter(is_broken));
     let rest = match coverage.filter(|rows| !rows.items().is_empty()) {
         Some(rows) => {
-            first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_failing(it))));
+            first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_broken(it))));
             model.cover(rows)
         }
         None => model.greedy(),
@@ -79,7 +79,8 @@ impl Model {
     fn add(&mut self, Hypothesis { cause, mut weight, mut chances, is_shared }: Hypothesis) {
         for &(test, chance) in &chances {
             self.gains[test as usize] += weight * chance;
-            self.suspected[test as usize] |= !matches!(cause, Cause::History(_));
+            self.suspected[test as usize] |=
+                !matches!(cause, Cause::History(_) | Cause::Imports(_));
         }
         let leaders = if is_shared { chances.len().min(LEADERS) } else { 0 };
         if leaders > 0 {

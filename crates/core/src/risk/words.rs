@@ -6,7 +6,7 @@ use super::kinship::Families;
 use crate::{Rows, Test, TestIndex, make_set};
 
 /// Words match by their first letters, so that `parse` meets `parsing`.
-const STEM: usize = 5;
+const STEM: usize = 4;
 
 /// The words of the changed paths and names, and the tests whose ids hold them.
 pub(super) struct Lexicon {

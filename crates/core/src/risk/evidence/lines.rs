@@ -20,10 +20,12 @@ const LEAST_RESEMBLANCE: f64 = 0.1;
 
 pub(super) fn suspect<'a>(context: &Context<'_, 'a>, lines: &Lines<'a>, sink: Sink<'_, 'a>) {
     let tests = context.suite.tests.len();
+    let mut changed_lines = context.change.edits.iter().flat_map(|edit| &edit.lines);
     let mut search = Search {
         context,
         lines,
         sink,
+        has_dependent_lines: changed_lines.any(|line| line.kind == LineKind::Dependent),
         file_focus: Tally::new(tests),
         function_focus: Tally::new(tests),
         cache_fillers: Vec::new(),
@@ -37,6 +39,7 @@ struct Search<'s, 'a> {
     context: &'s Context<'s, 'a>,
     lines: &'s Lines<'a>,
     sink: Sink<'s, 'a>,
+    has_dependent_lines: bool,
     file_focus: Tally,
     function_focus: Tally,
     /// The tests that enter a changed function which few do; each function's share one weight.
@@ -134,20 +137,17 @@ impl<'a> Search<'_, 'a> {
 
     fn load_time_code(&mut self, edit: &'a Edit) {
         let Search { context, lines, .. } = *self;
-        let users = self.file_focus.tests();
-        let is_loaded = || {
-            lines.outlines.units(&edit.file).iter().any(|&unit| lines.outlines.runs_at_load(unit))
-        };
-        let (cause, users) = if !users.is_empty() {
-            (Cause::LoadTimeCode(&edit.file), self.file_affinities(edit, users.iter().copied()))
-        } else if is_loaded() && context.change.edits.iter().all(Edit::alters_file) {
-            // No test runs a table of constants, and no dependent line points to its users.
-            let everyone = 0..context.suite.tests.len() as TestIndex;
-            (Cause::LoadedFile(&edit.file), self.file_affinities(edit, everyone))
-        } else {
-            return;
-        };
-        (self.sink)(context.fault(cause, LOAD_TIME, users));
+        let users = self.file_affinities(edit, self.file_focus.tests().iter().copied());
+        (self.sink)(context.fault(Cause::LoadTimeCode(&edit.file), LOAD_TIME, users));
+        // Coverage does not show who uses a constant, unless dependent lines point them out.
+        let units = lines.outlines.units(&edit.file);
+        if units.iter().any(|&unit| lines.outlines.runs_at_load(unit)) && !self.has_dependent_lines
+        {
+            let is_run = !self.file_focus.tests().is_empty();
+            let cause = if is_run { Cause::Imports } else { Cause::LoadedFile };
+            let everyone = self.file_affinities(edit, 0..context.suite.tests.len() as TestIndex);
+            (self.sink)(context.fault(cause(&edit.file), LOAD_TIME, everyone));
+        }
     }
 
     fn cached_results(&mut self) {
