@@ -6,6 +6,8 @@ use super::{Outcome, Status};
 const FAILURE_MEMORY: f64 = 0.5;
 const FLIP_MEMORY: f64 = 0.05;
 const TIME_MEMORY: f64 = 0.2;
+/// A failure stops being a reason to move a test once it has passed this often in a row.
+const FORGIVEN_AFTER: u32 = 10;
 
 /// What a test's runs so far come to. Runs are numbered from 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -22,6 +24,8 @@ pub struct Track {
     pub flakes: u32,
     /// The latest run in which it failed or was flaky; 0 for none.
     pub last_trouble: u32,
+    /// Whether it was flaky in that run.
+    pub was_flaky_last: bool,
     /// Its passes since then.
     pub passes_in_a_row: u32,
     /// Its failures since it last did not fail.
@@ -40,6 +44,11 @@ impl Track {
         self.last_status == Some(Status::Fail)
     }
 
+    /// Whether it failed or was flaky lately.
+    pub fn is_under_suspicion(&self) -> bool {
+        self.last_trouble > 0 && self.passes_in_a_row < FORGIVEN_AFTER
+    }
+
     pub(super) fn note(&mut self, run: u32, outcome: &Outcome) {
         self.last_run = run;
         self.last_status = Some(outcome.status);
@@ -54,7 +63,9 @@ impl Track {
         self.verdicts += 1;
         self.failures += u32::from(failed);
         self.flakes += u32::from(outcome.status == Status::Flaky);
-        self.last_trouble = if passed { self.last_trouble } else { run };
+        if !passed {
+            (self.last_trouble, self.was_flaky_last) = (run, !failed);
+        }
         self.passes_in_a_row = if passed { self.passes_in_a_row + 1 } else { 0 };
         self.failures_in_a_row = if failed { self.failures_in_a_row + 1 } else { 0 };
         self.failure_rate += FAILURE_MEMORY * (failure - self.failure_rate);

@@ -25,7 +25,7 @@ pub enum Cause<'a> {
     LoadTimeCode(&'a str),
     /// This file changed, and runs only at load time: any test may depend on it.
     LoadedFile(&'a str),
-    /// It may use a constant of this file without running any of it. That moves no test.
+    /// It may use a constant of this file without running any of it.
     Imports(&'a str),
     /// It runs code of this file, where a changed function may fill a cache.
     SameFile(&'a str),
@@ -43,6 +43,13 @@ pub enum Cause<'a> {
     Unrecorded,
     /// Its past.
     History(Sign),
+}
+
+impl Cause<'_> {
+    /// Whether it ties a test to the change closely enough to move it.
+    pub(super) fn is_evidence_of_change(self) -> bool {
+        !matches!(self, Self::History(_) | Self::Imports(_))
+    }
 }
 
 /// A cause, and the tests that can expose it.

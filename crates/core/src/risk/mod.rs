@@ -7,6 +7,7 @@
 mod evidence;
 mod explain;
 mod footprint;
+mod gaps;
 mod hypothesis;
 mod kinship;
 mod order;
@@ -16,9 +17,11 @@ mod sites;
 mod tally;
 mod words;
 
-pub use explain::{Gap, Reason, explain, gaps};
+pub use explain::{Explanation, Reason, explain};
+pub use gaps::{Gap, gaps};
 pub use hypothesis::{Cause, Place};
-pub(crate) use kinship::{Relatives, median};
+pub(crate) use kinship::Relatives;
+pub use kinship::median;
 pub(crate) use order::rank_with;
 pub(crate) use recent_failure::rank_by_failure_rate;
 

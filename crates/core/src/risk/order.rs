@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::evidence::{self, Past};
-use super::hypothesis::{Cause, Hypothesis};
+use super::hypothesis::Hypothesis;
 use super::kinship::{Families, median};
 use crate::engine::{self, Feedback, Greedy, Stake};
 use crate::history::Experience;
@@ -79,8 +79,7 @@ impl Model {
     fn add(&mut self, Hypothesis { cause, mut weight, mut chances, is_shared }: Hypothesis) {
         for &(test, chance) in &chances {
             self.gains[test as usize] += weight * chance;
-            self.suspected[test as usize] |=
-                !matches!(cause, Cause::History(_) | Cause::Imports(_));
+            self.suspected[test as usize] |= cause.is_evidence_of_change();
         }
         let leaders = if is_shared { chances.len().min(LEADERS) } else { 0 };
         if leaders > 0 {

@@ -5,7 +5,7 @@
 pub enum Producer {
     /// pytest, under its default suite name.
     Pytest,
-    /// cargo-nextest, under its default report name.
+    /// cargo-nextest.
     Nextest,
     /// Jest, Mocha or Vitest, whose tests can share a title.
     JavaScript,
@@ -15,15 +15,16 @@ pub enum Producer {
 }
 
 impl Producer {
-    /// The producer that gives a `testsuites` or `testsuite` element this name.
-    pub(super) fn of_suite(name: &str) -> Option<Self> {
+    /// The producer that gives a `testsuites` or `testsuite` element this name. nextest's name is
+    /// a setting, but it alone gives its report a `uuid`.
+    pub(super) fn of_suite(name: &str, has_uuid: bool) -> Self {
         let extension = name.rsplit_once('.').map(|(_, extension)| extension);
         match (name, extension) {
-            ("pytest" | "pytest tests", _) => Some(Self::Pytest),
-            ("nextest-run", _) => Some(Self::Nextest),
+            ("pytest" | "pytest tests", _) => Self::Pytest,
+            _ if has_uuid || name == "nextest-run" => Self::Nextest,
             ("jest tests" | "Mocha Tests" | "vitest tests", _)
-            | (_, Some("js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx")) => Some(Self::JavaScript),
-            _ => None,
+            | (_, Some("js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx")) => Self::JavaScript,
+            _ => Self::Unknown,
         }
     }
 }

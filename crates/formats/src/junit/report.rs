@@ -141,9 +141,10 @@ impl State {
     }
 
     fn start_suite(&mut self, tag: &BytesStart) -> Result<(), String> {
-        let [name, file, timestamp, time] = attributes(tag, ["name", "file", "timestamp", "time"])?;
+        let [name, file, timestamp, time, uuid] =
+            attributes(tag, ["name", "file", "timestamp", "time", "uuid"])?;
         if self.case.producer == Producer::Unknown {
-            self.case.producer = Producer::of_suite(&name).unwrap_or_default();
+            self.case.producer = Producer::of_suite(&name, !uuid.is_empty());
         }
         self.report.started =
             self.report.started.into_iter().chain(time::timestamp(&timestamp)).min();

@@ -1,5 +1,6 @@
 //! pytest, through a plugin that is embedded here and loaded by way of the environment.
 
+pub(crate) mod identity;
 mod invocation;
 
 use std::ffi::OsString;

@@ -8,9 +8,6 @@ use crate::risk::hypothesis::{Cause, Hypothesis, Sink};
 use crate::risk::kinship::Families;
 use crate::risk::parameters::ANYWHERE;
 
-/// A failure stops being a reason to move a test once it has passed this often in a row.
-const FORGIVEN_AFTER: u32 = 10;
-
 /// A project's experience, as it bears on the tests of one suite.
 pub(in crate::risk) struct Past<'e> {
     experience: &'e Experience,
@@ -46,8 +43,7 @@ impl<'e> Past<'e> {
 
     /// Whether the test's past is reason enough to take it out of its native place.
     pub fn moves(&self, test: TestIndex) -> bool {
-        let track = self.track(test);
-        self.is_new(test) || track.last_trouble > 0 && track.passes_in_a_row < FORGIVEN_AFTER
+        self.is_new(test) || self.track(test).is_under_suspicion()
     }
 
     pub fn suspect(&self, sink: Sink) {

@@ -1,5 +1,9 @@
 //! What a technique would have saved on past runs.
 
+mod savings;
+
+pub use savings::{Savings, TECHNIQUES, compare};
+
 use super::{Experience, Run, Status};
 use crate::risk::{self, Relatives, median};
 use crate::{Change, Edit, RankError, Suite, Technique, Test, TestIndex};
@@ -35,6 +39,8 @@ pub struct Wait {
     pub share: f64,
     /// With each failing test as a fault of its own.
     pub apfdc: f64,
+    /// Whether none of the failing tests had failed before.
+    pub is_first_ever: bool,
 }
 
 impl<'a> Replay<'a> {
@@ -100,14 +106,7 @@ impl Moment<'_> {
         self.run.outcomes.iter().any(|outcome| outcome.status == Status::Fail)
     }
 
-    /// Whether tests failed, and none of them had failed before.
-    pub fn has_only_first_failures(&self) -> bool {
-        let mut tracks = self.run.outcomes.iter().zip(&self.experience.tracks);
-        self.has_failure()
-            && tracks.all(|(outcome, track)| outcome.status != Status::Fail || track.failures == 0)
-    }
-
-    /// Positions in the run's outcomes, best first.
+    /// Positions in the run's outcomes, best first. `random` shuffles each run anew.
     pub fn order(&self, technique: Technique, seed: u64) -> Result<Vec<u32>, RankError> {
         let (suite, change) = (&self.suite, self.suite.changes.first());
         let ranking = match technique {
@@ -116,7 +115,7 @@ impl Moment<'_> {
             }
             Technique::RecentFailure => risk::rank_by_failure_rate(suite, &self.experience),
             Technique::Oracle => return Ok(self.best_order()),
-            _ => technique.rank(suite, change, seed)?,
+            _ => technique.rank(suite, change, seed.wrapping_add(self.experience.runs.into()))?,
         };
         Ok(ranking.map(|ranked| ranked.test).collect())
     }
@@ -133,7 +132,11 @@ impl Moment<'_> {
             }
         }
         let mean = midpoints.iter().sum::<f64>() / midpoints.len() as f64;
-        first.map(|seconds| Wait { seconds, share: seconds / elapsed, apfdc: 1.0 - mean / elapsed })
+        let mut tracks = self.run.outcomes.iter().zip(&self.experience.tracks);
+        let is_first_ever =
+            tracks.all(|(it, track)| it.status != Status::Fail || track.failures == 0);
+        let apfdc = 1.0 - mean / elapsed;
+        first.map(|seconds| Wait { seconds, share: seconds / elapsed, apfdc, is_first_ever })
     }
 
     /// Failing tests first, shortest first.
@@ -150,26 +153,5 @@ impl Moment<'_> {
     fn result(&self, position: u32) -> (bool, f64) {
         let outcome = &self.run.outcomes[position as usize];
         (outcome.status != Status::Fail, outcome.seconds.max(self.resolution))
-    }
-}
-
-/// The waits of one technique over the failing runs.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Waits(pub Vec<Wait>);
-
-impl Waits {
-    /// The mean of `measure`; `None` without a failing run.
-    pub fn mean(&self, measure: impl Fn(&Wait) -> f64) -> Option<f64> {
-        (!self.0.is_empty()).then(|| self.0.iter().map(measure).sum::<f64>() / self.0.len() as f64)
-    }
-
-    /// The median of `measure`.
-    pub fn median(&self, measure: impl Fn(&Wait) -> f64) -> Option<f64> {
-        median(self.0.iter().map(measure))
-    }
-
-    /// The share of the runs that showed a failure within `budget`, a share of their own time.
-    pub fn caught_within(&self, budget: f64) -> Option<f64> {
-        self.mean(|wait| f64::from(wait.share <= budget))
     }
 }

@@ -1,1 +1,0 @@
-//! Brings reports of past runs into the store.

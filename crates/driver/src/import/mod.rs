@@ -1,0 +1,96 @@
+//! Brings reports of past runs into the store.
+
+mod chronology;
+mod find;
+mod grouping;
+mod identify;
+mod reading;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use firstfail_core::history::Status;
+pub use grouping::Grouping;
+use rustc_hash::FxHashSet;
+
+use crate::Project;
+
+/// What an import read and what it added.
+#[derive(Debug, Default)]
+pub struct Imported {
+    /// The JUnit files read.
+    pub reports: usize,
+    /// The runs that they make, oldest first.
+    pub runs: Vec<ImportedRun>,
+    /// How many of those the store lacked and now keeps.
+    pub added: usize,
+    /// Different tests over all runs.
+    pub tests: usize,
+    /// For the user.
+    pub warnings: Vec<String>,
+}
+
+/// One run's verdicts.
+#[derive(Debug)]
+pub struct ImportedRun {
+    /// Its id in the store, which depends only on its reports' contents.
+    pub id: String,
+    /// Tests that passed.
+    pub passed: usize,
+    /// Tests that failed.
+    pub failed: usize,
+    /// Tests that both failed and passed.
+    pub flaky: usize,
+    /// Tests that were skipped.
+    pub skipped: usize,
+    /// The tests' summed time.
+    pub seconds: f64,
+}
+
+/// Adds the JUnit reports in `paths`, which are files or folders, to the project's store: all of
+/// them or, on an error, none. Without `grouping`, the reports' contents decide what a run is.
+pub fn import(
+    project: &Project,
+    paths: &[PathBuf],
+    grouping: Option<Grouping>,
+) -> Result<Imported> {
+    let mut warnings = Vec::new();
+    let mut files = reading::read(find::candidates(paths)?, &mut warnings)?;
+    if files.is_empty() {
+        bail!("found no JUnit report: no `.xml` file there has a `testsuites` or `testsuite` root");
+    }
+    identify::python_tests(project, &mut files, &mut warnings)?;
+    let reports = files.len();
+    let runs = chronology::date(grouping::runs(files, grouping, &mut warnings));
+    if runs.is_empty() {
+        warnings.push("the reports hold no test, so there is nothing to import".to_owned());
+        return Ok(Imported { reports, warnings, ..Imported::default() });
+    }
+    let kept = project.kept_runs();
+    if runs.len() > kept.get() as usize {
+        warnings.push(format!(
+            "the store keeps the newest {kept} runs; raise `keep-runs` in firstfail.toml for more"
+        ));
+    }
+    let added =
+        project.open_store()?.add_runs(&runs, kept).with_context(|| project.store_trouble())?;
+    let tests = match runs.as_slice() {
+        [only] => only.outcomes.len(),
+        _ => {
+            let outcomes = runs.iter().flat_map(|run| &run.outcomes);
+            outcomes.map(|outcome| &outcome.test).collect::<FxHashSet<_>>().len()
+        }
+    };
+    let summary = |run: firstfail_store::RunRecord| {
+        let count = |status| run.outcomes.iter().filter(|it| it.status == status).count();
+        ImportedRun {
+            passed: count(Status::Pass),
+            failed: count(Status::Fail),
+            flaky: count(Status::Flaky),
+            skipped: count(Status::Skip),
+            seconds: run.outcomes.iter().map(|outcome| outcome.seconds).sum(),
+            id: run.id,
+        }
+    };
+    Ok(Imported { reports, runs: runs.into_iter().map(summary).collect(), added, tests, warnings })
+}

@@ -1,0 +1,151 @@
+//! `firstfail replay`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use firstfail_core::history::replay::{self, Replay, Savings};
+use firstfail_core::{Suite, Technique};
+use firstfail_formats::history_folder;
+use firstfail_formats::table::TableWriter;
+use serde::Serialize;
+
+use super::wording::duration;
+use crate::commands::Common;
+use crate::commands::suites::load;
+use crate::output::{self, NO_VALUE, Printable, counted};
+
+/// Shares of a run's time, in percent.
+const BUDGETS: [u32; 5] = [1, 5, 10, 25, 50];
+const WITHOUT_COVERAGE: &str = "a replay knows only earlier verdicts, times and changed paths";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder with history.csv [default: the project's store]
+    history: Option<PathBuf>,
+    /// The techniques to compare [default: risk, recent-failure, fastest, native, random, oracle]
+    #[arg(long, short, value_name = "NAME", value_delimiter = ',')]
+    technique: Vec<Technique>,
+    /// Write every run's order under the first technique, as `run,test` rows
+    #[arg(long, value_name = "FILE")]
+    orders: Option<PathBuf>,
+    /// The seed of `random`
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+}
+
+#[derive(Serialize)]
+struct Comparison {
+    runs: usize,
+    failing_runs: usize,
+    techniques: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    technique: &'static str,
+    mean_wait: f64,
+    median_wait: f64,
+    mean_share: f64,
+    apfdc: f64,
+    first_failures_apfdc: Option<f64>,
+    caught: Vec<Caught>,
+}
+
+#[derive(Serialize)]
+struct Caught {
+    budget: f64,
+    share: f64,
+}
+
+impl Arguments {
+    pub fn execute(self, common: &Common) -> anyhow::Result<()> {
+        let suite = match &self.history {
+            Some(folder) => history_folder::read(folder)?,
+            None => load::suite(None, common)?,
+        };
+        ensure!(!suite.history.is_empty(), "there is no run to replay");
+        let named = self.technique.as_slice();
+        let techniques = if named.is_empty() { &replay::TECHNIQUES } else { named };
+        let savings = replay::compare(&suite, techniques, self.seed).context(WITHOUT_COVERAGE)?;
+        if let Some(path) = &self.orders {
+            write_orders(path, &suite, techniques[0], self.seed)?;
+        }
+        Ok(common.format.print(&Comparison {
+            runs: suite.history.len(),
+            failing_runs: savings.first().map_or(0, Savings::runs),
+            techniques: savings.iter().map(Row::of).collect(),
+        })?)
+    }
+}
+
+fn write_orders(path: &Path, suite: &Suite, technique: Technique, seed: u64) -> anyhow::Result<()> {
+    let mut table = TableWriter::create(path, &["run", "test"])?;
+    for moment in Replay::new(suite) {
+        for position in moment.order(technique, seed).context(WITHOUT_COVERAGE)? {
+            let test = moment.run.outcomes[position as usize].test;
+            table.row(&[&moment.run.id, &suite.tests[test as usize].id])?;
+        }
+    }
+    Ok(table.finish()?)
+}
+
+impl Row {
+    fn of(savings: &Savings) -> Self {
+        let caught = |percent| {
+            let budget = f64::from(percent) / 100.0;
+            Caught { budget, share: savings.caught_within(budget) }
+        };
+        Self {
+            technique: savings.technique.name(),
+            mean_wait: savings.mean(|wait| wait.seconds),
+            median_wait: savings.median_seconds(),
+            mean_share: savings.mean(|wait| wait.share),
+            apfdc: savings.mean(|wait| wait.apfdc),
+            first_failures_apfdc: savings.first_failures_apfdc(),
+            caught: BUDGETS.map(caught).into(),
+        }
+    }
+}
+
+impl Printable for Comparison {
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let runs = counted(self.runs, "run");
+        if self.failing_runs == 0 {
+            return writeln!(out, "No test failed in {runs}, so there is no wait to compare.");
+        }
+        let failing = self.failing_runs;
+        writeln!(out, "{failing} of {runs} failed. Each was ranked from earlier runs only.")?;
+        writeln!(out, "\nWait for the first failure:")?;
+        let header =
+            ["technique", "mean", "median", "of the run", "APFDc", "on first-ever failures"];
+        self.write_table(out, &header, |row| {
+            vec![
+                duration(row.mean_wait),
+                duration(row.median_wait),
+                format!("{:.1}%", 100.0 * row.mean_share),
+                format!("{:.3}", row.apfdc),
+                row.first_failures_apfdc.map_or(NO_VALUE.to_owned(), |apfdc| format!("{apfdc:.3}")),
+            ]
+        })?;
+        writeln!(out, "\nFailing runs caught within a share of their time:")?;
+        let budgets = BUDGETS.map(|percent| format!("{percent}%"));
+        let header: Vec<&str> =
+            ["technique"].into_iter().chain(budgets.iter().map(String::as_str)).collect();
+        self.write_table(out, &header, |row| {
+            row.caught.iter().map(|caught| format!("{:.0}%", 100.0 * caught.share)).collect()
+        })
+    }
+}
+
+impl Comparison {
+    fn write_table(
+        &self,
+        out: &mut dyn Write,
+        header: &[&str],
+        cells: impl Fn(&Row) -> Vec<String>,
+    ) -> io::Result<()> {
+        let line = |row: &Row| [vec![row.technique.to_owned()], cells(row)].concat();
+        output::write_table(out, header, &self.techniques.iter().map(line).collect::<Vec<_>>())
+    }
+}
