@@ -14,8 +14,8 @@ use crate::harness::{Folder, assert_six_places};
 fn data(name: &str) -> Option<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
     if !root.exists() {
-        // Not `eprintln!`, whose output the harness hides when a test passes.
         let test = std::thread::current().name().unwrap_or(name).to_owned();
+        #[expect(clippy::explicit_write, reason = "the harness hides `eprintln!` of passing tests")]
         writeln!(std::io::stderr(), "skipped {test}: there is no ../shared").unwrap();
     }
     root.exists().then(|| root.join("data").join(name))

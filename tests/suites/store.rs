@@ -73,6 +73,7 @@ fn a_recorded_project_is_ordered_shown_minimized_and_exported() {
     }
 
     let shown = project.run_on_store("show --format json", &[]).json();
+    assert_eq!(shown["changes"][0]["files"], json!(["lib.rs"]), "an export is not a change");
     let criticalities = [0, 1, 2].map(|test| &shown["tests"][test]["criticality"]);
     assert_eq!(json!(criticalities), json!([0.25, 0.25, 1.0]));
     assert_eq!(project.run_on_store("minimize", &[]).stdout.lines().count(), 2);

@@ -2,8 +2,8 @@
 //! that the user wrote or has edited since.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
-use std::path::Path;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -11,6 +11,8 @@ use crate::FileError;
 use crate::folder::{ALL_FILES, Folder};
 
 const MANIFEST: &str = ".firstfail-export";
+/// Without it, an export within a project would be taken for a change to that project.
+const IGNORE: &str = ".gitignore";
 
 /// Lets `write` fill a scratch folder, then moves its files to `path` and gives their names.
 pub(super) fn replace(
@@ -21,48 +23,46 @@ pub(super) fn replace(
     if !path.exists() {
         fs::create_dir_all(path).map_err(failed)?;
     }
-    let manifest = path.join(MANIFEST);
-    let known = if manifest.exists() {
-        fs::read_to_string(&manifest).map_err(failed)?
-    } else {
-        String::new()
-    };
-    let folder = Folder::open(path)?;
-    let old: Vec<_> = ALL_FILES.iter().filter_map(|name| folder.find(name)).collect();
-    for file in &old {
-        let entry = entry(file).map_err(|error| FileError::new(file, error))?;
-        if !known.contains(&entry) {
-            let message = "this file is not from an earlier export, or has been edited; move it away, or export to another folder";
-            return Err(FileError::new(file, message));
-        }
-    }
+    let old = earlier_export(&Folder::open(path)?)?;
     let scratch = tempfile::Builder::new().prefix(MANIFEST).tempdir_in(path).map_err(failed)?;
     write(scratch.path())?;
     let names: Vec<&str> =
         ALL_FILES.into_iter().filter(|name| scratch.path().join(name).exists()).collect();
-    let install = || -> io::Result<()> {
-        let entries: String =
-            names.iter().map(|name| entry(&scratch.path().join(name))).collect::<Result<_, _>>()?;
-        // `tests.csv` goes first and comes last, so that half an export cannot pass for a suite.
-        old.iter().try_for_each(fs::remove_file)?;
-        fs::write(&manifest, entries)?;
-        names
-            .iter()
-            .rev()
-            .try_for_each(|name| fs::rename(scratch.path().join(name), path.join(name)))
-    };
-    install().map_err(failed)?;
+    install(scratch.path(), path, &old, names.clone()).map_err(failed)?;
     Ok(names.into_iter().map(String::from).collect())
+}
+
+/// The files of the last export, provided that no suite file in the folder is the user's.
+fn earlier_export(folder: &Folder) -> Result<Vec<PathBuf>, FileError> {
+    // Without a readable manifest no file is known to be ours, which is the safe side.
+    let manifest = fs::read_to_string(folder.path.join(MANIFEST)).unwrap_or_default();
+    let is_ours = |file: &PathBuf| entry(file).is_ok_and(|entry| manifest.contains(&entry));
+    let mut files: Vec<PathBuf> = ALL_FILES.iter().filter_map(|name| folder.find(name)).collect();
+    if let Some(file) = files.iter().find(|file| !is_ours(file)) {
+        let message = "this file is not from an earlier export, or has been edited; move it away, \
+                       or export to another folder";
+        return Err(FileError::new(file, message));
+    }
+    files.extend(folder.find(IGNORE).filter(is_ours));
+    Ok(files)
+}
+
+/// `tests.csv` goes first and comes last, so that half an export cannot pass for a suite.
+fn install(scratch: &Path, path: &Path, old: &[PathBuf], mut names: Vec<&str>) -> io::Result<()> {
+    old.iter().try_for_each(fs::remove_file)?;
+    if !path.join(IGNORE).exists() {
+        names.push(IGNORE);
+        let ignored = names.iter().chain([&MANIFEST]).map(|name| format!("/{name}\n"));
+        fs::write(scratch.join(IGNORE), ignored.collect::<String>())?;
+    }
+    let entries = names.iter().map(|name| entry(&scratch.join(name)));
+    fs::write(path.join(MANIFEST), entries.collect::<io::Result<String>>()?)?;
+    names.iter().rev().try_for_each(|name| fs::rename(scratch.join(name), path.join(name)))
 }
 
 /// A file's line in the manifest.
 fn entry(file: &Path) -> io::Result<String> {
-    let (mut bytes, mut digest) =
-        (BufReader::with_capacity(1 << 16, File::open(file)?), Xxh3::new());
-    while let read @ [_, ..] = bytes.fill_buf()? {
-        digest.update(read);
-        let length = read.len();
-        bytes.consume(length);
-    }
+    let mut digest = Xxh3::new();
+    io::copy(&mut BufReader::with_capacity(1 << 16, File::open(file)?), &mut digest)?;
     Ok(format!("{:032x} {}\n", digest.digest128(), file.file_name().unwrap_or_default().display()))
 }

@@ -93,12 +93,14 @@ proptest! {
 
 #[test]
 fn a_second_export_leaves_no_stale_file_and_keeps_unrelated_ones() {
-    let folder = folder(&[("notes.txt", "mine")]);
+    let folder = folder(&[("notes.txt", "mine"), (".gitignore", "mine")]);
     suite_folder::write(&full_suite("a", "b", 1.0), folder.path()).unwrap();
     let small = Suite { tests: vec![Test::new("c", 2.0)], ..Suite::default() };
     assert_eq!(suite_folder::write(&small, folder.path()).unwrap(), ["tests.csv", "history.csv"]);
     assert_eq!(suite_folder::read(folder.path()).unwrap(), small);
-    assert_eq!(fs::read_to_string(folder.path().join("notes.txt")).unwrap(), "mine");
+    for name in ["notes.txt", ".gitignore"] {
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), "mine");
+    }
 }
 
 #[test]
