@@ -1,6 +1,7 @@
 //! JUnit XML in its dialects.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use firstfail_core::history::Status::{self, Fail, Flaky, Pass, Skip};
@@ -151,7 +152,9 @@ const NOT_AS_RAW: [(&str, [usize; 4]); 13] = [
 fn reports_of_real_producers_agree_with_independent_counts() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/junit");
     let Ok(mut expected) = csv::Reader::from_path(folder.join("expected.csv")) else {
-        eprintln!("skipped: reports_of_real_producers_agree_with_independent_counts");
+        // Not `eprintln!`, whose output the harness hides when a test passes.
+        let test = "reports_of_real_producers_agree_with_independent_counts";
+        writeln!(std::io::stderr(), "skipped {test}: there is no ../shared").ok();
         return;
     };
     for row in expected.records().map(Result::unwrap) {

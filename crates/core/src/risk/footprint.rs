@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::kinship::Families;
-use super::parameters::{OTHER_PURPOSE, TWINS};
+use super::parameters::{OTHER_PURPOSE, SLOW, TWINS};
 use super::tally::Tally;
 use crate::{Rows, Suite, TestIndex, UnitIndex};
 
@@ -71,7 +71,7 @@ impl<'a> Footprints<'a> {
             masses.push(f64::from(mass));
             signatures.push(signature);
         }
-        let affinities = affinities(&masses, &signatures);
+        let affinities = affinities(&suite.costs(), &masses, &signatures);
         Self { coverage, rarities, commonest: rarity(everyone).value, runners, masses, affinities }
     }
 
@@ -113,11 +113,14 @@ impl<'a> Footprints<'a> {
 /// An odd multiplier with no pattern in its bits, from the golden ratio.
 const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-fn affinities(masses: &[f64], signatures: &[u64]) -> Vec<f64> {
+fn affinities(costs: &[f64], masses: &[f64], signatures: &[u64]) -> Vec<f64> {
     let mut twins = FxHashMap::<u64, f64>::default();
     signatures.iter().for_each(|&signature| *twins.entry(signature).or_default() += 1.0);
-    let affinity = |(mass, signature): (&f64, &u64)| {
-        (mass + LEAST_PURPOSE).powf(OTHER_PURPOSE) * twins[signature].powf(TWINS)
+    let mean_cost = (costs.iter().sum::<f64>() / costs.len() as f64).max(f64::MIN_POSITIVE);
+    let affinity = |test: usize| {
+        (1.0 + costs[test] / mean_cost / SLOW)
+            * (masses[test] + LEAST_PURPOSE).powf(OTHER_PURPOSE)
+            * twins[&signatures[test]].powf(TWINS)
     };
-    masses.iter().zip(signatures).map(affinity).collect()
+    (0..costs.len()).map(affinity).collect()
 }

@@ -32,11 +32,12 @@ pub(super) fn last_name(qualified: &str) -> &str {
     qualified.rsplit([':', '.', ' ']).next().unwrap_or_default()
 }
 
-/// The middle of `values`.
+/// The middle of `values`, or the mean of the middle two.
 pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+    let last = values.len().checked_sub(1)?;
+    let mut nth = |place| *values.select_nth_unstable_by(place, f64::total_cmp).1;
+    Some(nth(last / 2).midpoint(nth(last.div_ceil(2))))
 }
 
 /// The mean of some quantity for each family and file, for tests that lack their own.

@@ -51,8 +51,9 @@ pub(crate) fn rank_with<'a>(
 
 pub(super) fn stakes(suite: &Suite, criticalities: &[f64]) -> Vec<Stake> {
     let mut costs = suite.costs();
-    let least =
-        median(costs.iter().copied().filter(|&cost| cost > 0.0)).unwrap_or(1.0) * LEAST_COST;
+    let positive = || costs.iter().copied().filter(|&cost| cost > 0.0);
+    let below_resolution = positive().reduce(f64::min).map_or(1.0, |shortest| shortest / 2.0);
+    let least = below_resolution.max(LEAST_COST * median(positive()).unwrap_or(0.0));
     costs.iter_mut().for_each(|cost| *cost = cost.max(least));
     Stake::all(criticalities, &costs)
 }

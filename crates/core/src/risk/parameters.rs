@@ -39,3 +39,7 @@ pub(super) const OTHER_PURPOSE: f64 = -0.5;
 pub(super) const TWINS: f64 = -0.3;
 /// The logarithm of its place, by cost, among the cases of one parametrized test.
 pub(super) const LATER_CASE: f64 = -0.7;
+
+/// A test that takes this many times the mean has its affinity doubled. Tests
+/// of speed and scale are slow, and would otherwise always come last.
+pub(super) const SLOW: f64 = 10.0;

@@ -71,7 +71,7 @@ impl<'a> Search<'_, 'a> {
         }
         if sites.affects_loading {
             self.load_time_code(edit);
-        } else if may_be_cached {
+        } else if may_be_cached && edit.alters_file() {
             let users = self.file_affinities(edit, self.file_focus.tests().iter().copied());
             (self.sink)(self.context.fault(Cause::SameFile(&edit.file), CACHED, users));
         }

@@ -52,7 +52,10 @@ pub(super) fn gather<'a>(
                 }
                 sink(hypothesis);
             });
-            context.suspect_unrecorded(past, &exposure, sink);
+            // Where tests never ran, as in a hand-written suite, an empty row means what it says.
+            if past.has_runs() {
+                context.suspect_unrecorded(past, &exposure, sink);
+            }
             for (test, affinity) in &mut anywhere {
                 *affinity = lines.footprints.affinity(*test);
             }

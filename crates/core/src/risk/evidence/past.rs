@@ -37,8 +37,12 @@ impl<'e> Past<'e> {
         self.stand_ins.get(&test).copied().unwrap_or_else(|| self.experience.track(test))
     }
 
+    pub fn has_runs(&self) -> bool {
+        self.experience.runs > 0
+    }
+
     pub fn is_new(&self, test: TestIndex) -> bool {
-        self.experience.runs > 0 && self.experience.track(test).last_run == 0
+        self.has_runs() && self.experience.track(test).last_run == 0
     }
 
     /// Whether the test's past is reason enough to take it out of its native place.
@@ -47,7 +51,7 @@ impl<'e> Past<'e> {
     }
 
     pub fn suspect(&self, sink: Sink) {
-        if self.experience.runs == 0 {
+        if !self.has_runs() {
             return;
         }
         // Unannounced failures are the common measure of the history's terms and the change's.
