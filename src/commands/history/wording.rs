@@ -8,6 +8,8 @@ use crate::output::counted;
 /// `0.3 ms`, `40 ms`, `2.5 s`, `12 min`.
 pub fn duration(seconds: f64) -> String {
     let (value, unit) = match seconds {
+        // Reports round to a millisecond.
+        0.0 => return "under 1 ms".to_owned(),
         ..0.00005 => return "under 0.1 ms".to_owned(),
         ..0.9995 => (seconds * 1000.0, "ms"),
         ..120.0 => (seconds, "s"),
@@ -42,6 +44,7 @@ pub fn reason(cause: Cause, track: &Track, runs: u32) -> String {
             format!("runs {} of {} using a changed name", counted(lines, "line"), place(at))
         }
         Cause::ChangedFunction(at) => format!("enters changed {}", place(at)),
+        Cause::DependentFunction(at) => format!("enters {}, which uses a changed name", place(at)),
         Cause::LoadTimeCode(file) => format!("uses {file}, whose load-time code changed"),
         Cause::LoadedFile(file) => format!("may depend on {file}, which runs only at load time"),
         Cause::Imports(file) => format!("may use a constant of {file}"),
@@ -91,7 +94,7 @@ mod tests {
     #[test]
     fn a_duration_takes_the_unit_that_suits_it() {
         let shown = [0.0, 0.00031, 0.04, 0.9999, 61.0, 900.0, 9000.0].map(duration);
-        assert_eq!(shown, ["under 0.1 ms", "0.3 ms", "40 ms", "1.0 s", "61 s", "15 min", "2.5 h"]);
+        assert_eq!(shown, ["under 1 ms", "0.3 ms", "40 ms", "1.0 s", "61 s", "15 min", "2.5 h"]);
     }
 
     #[test]

@@ -121,6 +121,11 @@ impl Experience {
         self.tracks.get(test as usize).copied().unwrap_or_default()
     }
 
+    /// Whether there were runs, and none listed the test with this track.
+    pub fn is_new(&self, track: &Track) -> bool {
+        self.runs > 0 && track.last_run == 0
+    }
+
     /// The same experience for a suite of just `tests`, in that order.
     pub fn of_tests(&self, tests: &[TestIndex]) -> Self {
         Self { tracks: tests.iter().map(|&test| self.track(test)).collect(), ..*self }
@@ -137,7 +142,7 @@ impl Experience {
         match sign {
             Sign::RecentFailure => track.failure_rate,
             Sign::Flips => track.flip_rate,
-            Sign::New => f64::from(track.last_run == 0 && self.runs > 0),
+            Sign::New => f64::from(self.is_new(track)),
             Sign::LeftOut => f64::from((1..self.runs).contains(&track.last_run)),
             Sign::Background => 1.0 / tests as f64,
         }

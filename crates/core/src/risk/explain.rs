@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::{self, Past};
+use super::evidence;
 use super::hypothesis::{Cause, Hypothesis};
-use super::kinship::Families;
 use crate::history::{Experience, Sign, Track};
 use crate::{Change, Suite, TestIndex};
 
@@ -38,8 +37,6 @@ pub fn explain<'a>(
     experience: &Experience,
     tests: &[TestIndex],
 ) -> Vec<Explanation<'a>> {
-    let families = Families::new(&suite.tests);
-    let past = Past::new(experience, suite.tests.len(), &families);
     let mut terms: FxHashMap<TestIndex, Vec<(Cause, f64)>> =
         tests.iter().map(|&test| (test, Vec::new())).collect();
     let mut note = |Hypothesis { cause, weight, chances, .. }: Hypothesis<'a>| {
@@ -49,9 +46,9 @@ pub fn explain<'a>(
             }
         }
     };
-    evidence::gather(suite, change, &families, &past, &mut note);
+    evidence::gather(suite, change, experience, &mut note);
     let explanation = |test: &TestIndex| {
-        let track = past.track(*test);
+        let track = experience.track(*test);
         Explanation { reasons: reasons(terms[test].clone(), &track), track }
     };
     tests.iter().map(explanation).collect()

@@ -21,6 +21,8 @@ pub enum Cause<'a> {
     DependentLines(Place<'a>, usize),
     /// It enters a changed function.
     ChangedFunction(Place<'a>),
+    /// It enters a function whose signature uses a changed name.
+    DependentFunction(Place<'a>),
     /// It runs code of this file, whose load-time code changed.
     LoadTimeCode(&'a str),
     /// This file changed, and runs only at load time: any test may depend on it.

@@ -90,7 +90,7 @@ impl<'a> Families<'a> {
     }
 
     /// Names the family of `test`.
-    pub fn first(&self, test: TestIndex) -> TestIndex {
+    fn first(&self, test: TestIndex) -> TestIndex {
         self.firsts[test as usize]
     }
 

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::evidence::{self, Past};
+use super::evidence;
 use super::hypothesis::Hypothesis;
-use super::kinship::{Families, median};
+use super::kinship::median;
 use crate::engine::{self, Feedback, Greedy, Stake};
 use crate::history::Experience;
 use crate::{Change, Ranked, Ranking, Rows, Suite, TestIndex};
@@ -23,18 +23,19 @@ pub(crate) fn rank_with<'a>(
     experience: &Experience,
 ) -> Ranking<'a> {
     let tests = 0..suite.tests.len() as TestIndex;
-    let families = Families::new(&suite.tests);
-    let past = Past::new(experience, suite.tests.len(), &families);
     let mut model = Model::new(stakes(suite, criticalities));
-    evidence::gather(suite, change, &families, &past, &mut |hypothesis| model.add(hypothesis));
+    evidence::gather(suite, change, experience, &mut |hypothesis| model.add(hypothesis));
 
     let points_somewhere = model.suspected.contains(&true);
-    let moves: Vec<bool> =
-        tests.clone().map(|test| model.suspected[test as usize] || past.moves(test)).collect();
+    let has_a_past = |track| experience.is_new(&track) || track.is_under_suspicion();
+    let moves: Vec<bool> = tests
+        .clone()
+        .map(|test| model.suspected[test as usize] || has_a_past(experience.track(test)))
+        .collect();
     let coverage = suite.coverage_at(suite.finest_level()).ok().filter(|_| !points_somewhere);
     // A broken test goes first at any cost. If the change points nowhere,
     // so do the tests whose past is a reason, and the rest follow by additional coverage.
-    let is_broken = |test: &TestIndex| experience.is_broken(&past.track(*test));
+    let is_broken = |test: &TestIndex| experience.is_broken(&experience.track(*test));
     let mut first = model.sorted(tests.clone().filter(is_broken));
     let rest = match coverage.filter(|rows| !rows.items().is_empty()) {
         Some(rows) => {

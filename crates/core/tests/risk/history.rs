@@ -33,10 +33,10 @@ fn only_a_test_that_no_run_has_listed_is_new() {
 }
 
 #[test]
-fn an_id_that_holds_a_clock_inherits_its_predecessors_failure() {
+fn cases_that_never_ran_follow_the_case_that_failed() {
     let mut suite = cold_shop();
-    suite.tests.extend([Test::new("t.py::at[10:00]", 9.0), Test::new("t.py::at[10:05]", 9.0)]);
-    assert!(order(&after(suite, ["p-ppppF"]), &[])[..2].contains(&"at[10:05]".to_owned()));
+    suite.tests.extend([Test::new("t.py::at[1]", 0.1), Test::new("t.py::at[2]", 9.0)]);
+    assert_eq!(order(&after(suite, ["pppppp-F"]), &[])[..2], ["at[2]", "at[1]"]);
 }
 
 #[test]

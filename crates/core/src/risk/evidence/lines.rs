@@ -18,14 +18,14 @@ use crate::{Edit, LineKind, TestIndex, UnitIndex, make_set};
 /// A test that resembles the models less than this share of the best match does is no relative.
 const LEAST_RESEMBLANCE: f64 = 0.1;
 
-pub(super) fn suspect<'a>(context: &Context<'_, 'a>, lines: &Lines<'a>, sink: Sink<'_, 'a>) {
+pub(super) fn suspect<'a>(context: &Context<'a>, lines: &Lines<'a>, sink: Sink<'_, 'a>) {
     let tests = context.suite.tests.len();
-    let mut changed_lines = context.change.edits.iter().flat_map(|edit| &edit.lines);
+    let changed_lines = context.change.edits.iter().flat_map(|edit| &edit.lines);
     let mut search = Search {
         context,
         lines,
         sink,
-        has_dependent_lines: changed_lines.any(|line| line.kind == LineKind::Dependent),
+        dependent_lines: changed_lines.filter(|line| line.kind == LineKind::Dependent).count(),
         file_focus: Tally::new(tests),
         function_focus: Tally::new(tests),
         cache_fillers: Vec::new(),
@@ -36,10 +36,10 @@ pub(super) fn suspect<'a>(context: &Context<'_, 'a>, lines: &Lines<'a>, sink: Si
 }
 
 struct Search<'s, 'a> {
-    context: &'s Context<'s, 'a>,
+    context: &'s Context<'a>,
     lines: &'s Lines<'a>,
     sink: Sink<'s, 'a>,
-    has_dependent_lines: bool,
+    dependent_lines: usize,
     file_focus: Tally,
     function_focus: Tally,
     /// The tests that enter a changed function which few do; each function's share one weight.
@@ -69,9 +69,12 @@ impl<'a> Search<'_, 'a> {
         if may_be_cached {
             self.cache_edits.push(edit);
         }
+        if !edit.alters_file() {
+            return;
+        }
         if sites.affects_loading {
             self.load_time_code(edit);
-        } else if may_be_cached && edit.alters_file() {
+        } else if may_be_cached {
             let users = self.file_affinities(edit, self.file_focus.tests().iter().copied());
             (self.sink)(self.context.fault(Cause::SameFile(&edit.file), CACHED, users));
         }
@@ -101,17 +104,24 @@ impl<'a> Search<'_, 'a> {
             true => 1.0,
             false => INEXACT_BLOCK,
         };
+        // A constant with many users is one edit, not many.
+        let part = |is_dependent| {
+            if is_dependent { (self.dependent_lines as f64).powf(-0.5) } else { 1.0 }
+        };
         let block_weight = weight * (blocks.len() as f64).powf(-SPREAD);
         for (&(runners, is_dependent), sites) in &blocks {
             let mut lines = sites.iter().map(|site| site.line.line).collect();
             make_set(&mut lines);
             let cause = if is_dependent { Cause::DependentLines } else { Cause::ChangedLines };
-            let weight = block_weight * certainty(sites);
+            let weight = block_weight * certainty(sites) * part(is_dependent);
             (self.sink)(self.context.fault(cause(place, lines.len()), weight, among(runners)));
         }
-        if !place.function.is_empty() && (blocks.is_empty() || !sites.iter().all(is_dependent)) {
+        let is_dependent = sites.iter().all(is_dependent);
+        if !place.function.is_empty() && (blocks.is_empty() || !is_dependent) {
+            let cause =
+                if is_dependent { Cause::DependentFunction } else { Cause::ChangedFunction };
             let (cause, weight) =
-                (Cause::ChangedFunction(place), FUNCTION * weight * certainty(sites));
+                (cause(place), FUNCTION * weight * certainty(sites) * part(is_dependent));
             (self.sink)(self.context.fault(cause, weight, among(self.function_focus.tests())));
         }
     }
@@ -141,7 +151,7 @@ impl<'a> Search<'_, 'a> {
         (self.sink)(context.fault(Cause::LoadTimeCode(&edit.file), LOAD_TIME, users));
         // Coverage does not show who uses a constant, unless dependent lines point them out.
         let units = lines.outlines.units(&edit.file);
-        if units.iter().any(|&unit| lines.outlines.runs_at_load(unit)) && !self.has_dependent_lines
+        if units.iter().any(|&unit| lines.outlines.runs_at_load(unit)) && self.dependent_lines == 0
         {
             let is_run = !self.file_focus.tests().is_empty();
             let cause = if is_run { Cause::Imports } else { Cause::LoadedFile };

@@ -4,22 +4,20 @@ mod lines;
 mod names;
 mod past;
 
-pub(super) use past::Past;
-
 use super::footprint::Footprints;
 use super::hypothesis::{Cause, Hypothesis, Sink};
 use super::kinship::{Families, Relatives};
 use super::parameters::{ANYWHERE, NAME_WITH_COVERAGE};
 use super::sites::Outlines;
 use super::words::{Lexicon, module_name};
-use crate::history::{Sign, Status};
+use crate::history::{Experience, Sign, Status};
 use crate::{Change, Rows, Suite, TestIndex};
 
 /// What the sources of evidence about a change work from.
-struct Context<'c, 'a> {
+struct Context<'a> {
     suite: &'a Suite,
     change: &'a Change,
-    families: &'c Families<'a>,
+    families: Families<'a>,
     lexicon: Lexicon,
     /// Absent unless some test has coverage, and its units have places.
     lines: Option<Lines<'a>>,
@@ -35,14 +33,13 @@ struct Lines<'a> {
 pub(super) fn gather<'a>(
     suite: &'a Suite,
     change: Option<&'a Change>,
-    families: &Families<'a>,
-    past: &Past,
+    experience: &Experience,
     sink: Sink<'_, 'a>,
 ) {
-    past.suspect(sink);
+    past::suspect(experience, suite.tests.len(), sink);
     let mut anywhere: Vec<(TestIndex, f64)> = (0..).zip(vec![1.0; suite.tests.len()]).collect();
     if let Some(change) = change.filter(|change| !change.edits.is_empty()) {
-        let context = Context::new(suite, change, families);
+        let context = Context::new(suite, change);
         names::suspect(&context, sink);
         if let Some(lines) = &context.lines {
             let mut exposure = vec![0.0; suite.tests.len()];
@@ -53,13 +50,13 @@ pub(super) fn gather<'a>(
                 sink(hypothesis);
             });
             // Where tests never ran, as in a hand-written suite, an empty row means what it says.
-            if past.has_runs() {
-                context.suspect_unrecorded(past, &exposure, sink);
+            if experience.runs > 0 {
+                context.suspect_unrecorded(experience, &exposure, sink);
             }
             for (test, affinity) in &mut anywhere {
                 *affinity = lines.footprints.affinity(*test);
             }
-            families.discount_later_cases(&mut anywhere);
+            context.families.discount_later_cases(&mut anywhere);
         }
     }
     let total: f64 = anywhere.iter().map(|&(_, affinity)| affinity).sum();
@@ -68,12 +65,13 @@ pub(super) fn gather<'a>(
     sink(Hypothesis { cause, weight: ANYWHERE, chances: anywhere, is_shared: false });
 }
 
-impl<'c, 'a> Context<'c, 'a> {
-    fn new(suite: &'a Suite, change: &'a Change, families: &'c Families<'a>) -> Self {
+impl<'a> Context<'a> {
+    fn new(suite: &'a Suite, change: &'a Change) -> Self {
+        let families = Families::new(&suite.tests);
         let coverage = suite.coverage.as_ref().filter(|rows| !rows.items().is_empty());
         let lines = coverage.zip(suite.source.as_ref()).map(|(coverage, source)| {
             let outlines = Outlines::new(suite, source, change);
-            let footprints = Footprints::new(suite, coverage, families, outlines.all_units());
+            let footprints = Footprints::new(suite, coverage, &families, outlines.all_units());
             Lines { coverage, outlines, footprints }
         });
         let mut texts = Vec::new();
@@ -85,7 +83,7 @@ impl<'c, 'a> Context<'c, 'a> {
                 texts.extend(functions.map(|function| outlines.function_name(function)));
             }
         }
-        let lexicon = Lexicon::new(texts.into_iter(), &suite.tests, families);
+        let lexicon = Lexicon::new(texts.into_iter(), &suite.tests, &families);
         Self { suite, change, families, lexicon, lines }
     }
 
@@ -110,18 +108,21 @@ impl<'c, 'a> Context<'c, 'a> {
 
     /// A test without coverage may run anything. It takes the `exposure` of its relatives, and at
     /// least that of an average test. New tests probably came with the change.
-    fn suspect_unrecorded(&self, past: &Past, exposure: &[f64], sink: Sink<'_, 'a>) {
+    fn suspect_unrecorded(&self, experience: &Experience, exposure: &[f64], sink: Sink<'_, 'a>) {
         let tests = &self.suite.tests;
         let (recorded, mut unrecorded): (Vec<TestIndex>, Vec<TestIndex>) =
             (0..tests.len() as TestIndex).partition(|&test| self.is_recorded(test));
         unrecorded.retain(|&test| {
-            past.track(test).last_status != Some(Status::Skip)
+            experience.track(test).last_status != Some(Status::Skip)
                 && self.change.edits.iter().any(|edit| edit.is_pending_for(test))
         });
         if unrecorded.is_empty() {
             return;
         }
-        let new = unrecorded.iter().filter(|&&test| past.is_new(test)).map(|&test| (test, 1.0));
+        let new = unrecorded
+            .iter()
+            .filter(|&&test| experience.is_new(&experience.track(test)))
+            .map(|&test| (test, 1.0));
         sink(self.fault(Cause::History(Sign::New), 1.0, new.collect()));
         let average = exposure.iter().sum::<f64>() / recorded.len() as f64;
         let relatives =

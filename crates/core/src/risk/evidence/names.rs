@@ -9,7 +9,7 @@ use crate::risk::parameters::{NAME_ALONE, NAMED, OWN_FILE};
 use crate::risk::words::module_name;
 use crate::{Edit, TestIndex};
 
-pub(super) fn suspect<'a>(context: &Context<'_, 'a>, sink: Sink<'_, 'a>) {
+pub(super) fn suspect<'a>(context: &Context<'a>, sink: Sink<'_, 'a>) {
     let Context { suite, change, lexicon, .. } = context;
     let readers: FxHashMap<&str, &[TestIndex]> =
         suite.reads.iter().map(|read| (read.path.as_str(), read.tests.as_slice())).collect();
