@@ -1,0 +1,1 @@
+"""Whole-process benchmarks of `firstfail run`, on projects from package registries."""

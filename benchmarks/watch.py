@@ -1,0 +1,65 @@
+"""Runs a command, and times its first failure and its exit."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+# firstfail's line, pytest's with -v, and libtest's.
+FAILURE = re.compile(r"^FAILED (.+)|^(\S+::.+?) (?:FAILED|ERROR)\b|^test (.+) \.\.\. FAILED")
+
+
+@dataclass
+class Watched:
+    code: int
+    seconds: float
+    output: str
+    failure: str | None
+    failure_seconds: float
+    """The time of the exit, if nothing failed."""
+
+    @property
+    def summary(self) -> Any:
+        """The last line of `firstfail --format json run`."""
+        return json.loads(self.output.splitlines()[-1])
+
+
+def watch(command: list[str], folder: Path, env: dict[str, str], limit: float = 3600) -> Watched:
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        command,
+        cwd=folder,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    )
+
+    def kill() -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+    timer = threading.Timer(limit, kill)
+    timer.start()
+    lines, failure, failed_at = [], None, None
+    try:
+        for line in child.stdout or ():
+            lines.append(line)
+            if failure is None and "E" in line and (match := FAILURE.search(line)):
+                failure, failed_at = match[match.lastindex or 0], time.perf_counter()
+        code = child.wait()
+    finally:
+        timer.cancel()
+        kill()
+    end = time.perf_counter()
+    return Watched(code, end - start, "".join(lines), failure, (failed_at or end) - start)
