@@ -1,0 +1,29 @@
+//! The same scenarios against every real runner, and then what is particular to each.
+
+mod cargo_only;
+mod kits;
+mod project;
+mod pytest_only;
+mod scenarios;
+
+/// Declares each scenario as a test for each runner that it names.
+#[macro_export]
+macro_rules! scenarios {
+    ([$($kit:ident),*]: $($scenario:ident),* $(,)?) => {
+        $crate::scenarios!(@kits [$($kit),*] ($($scenario),*));
+    };
+    (@kits [$($kit:ident),*] $scenarios:tt) => { $($crate::scenarios!(@kit $kit $scenarios);)* };
+    (@kit $kit:ident ($($scenario:ident),*)) => {
+        mod $kit {
+            $(#[test]
+            fn $scenario() {
+                if let Some(kit) = $crate::kits::$kit() {
+                    super::$scenario(kit);
+                }
+            })*
+        }
+    };
+    ($($scenario:ident),* $(,)?) => {
+        $crate::scenarios!([old_pytest, new_pytest, cargo_test]: $($scenario),*);
+    };
+}

@@ -1,0 +1,106 @@
+//! Confirmation, reports and the scout.
+
+use super::project;
+use crate::kits::Pytest;
+use crate::kits::Step::*;
+use crate::project::{Project, USUAL};
+
+crate::scenarios![[old_pytest, new_pytest]:
+    reports_agree_with_the_final_verdict,
+    a_real_failure_under_x_costs_only_its_own_file,
+    the_scout_fails_before_a_slow_collection_ends,
+    a_test_that_needs_another_modules_import_is_cleared_by_the_main_run,
+    a_test_that_coverage_breaks_is_forgiven_and_left_alone,
+];
+
+fn reports_agree_with_the_final_verdict(kit: &'static Pytest) {
+    let mut project = Project::new(
+        kit,
+        &[
+            ("a", &[("a1_sets", &[SetFlag])]),
+            ("b", &[("b1_needs", &[NeedFlag, Check("price")]), ("b2_stock", &[Check("stock")])]),
+        ],
+    );
+    project.add_arguments("--junitxml=report.xml --ff");
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    let ran = project.run("").passes().says("order-dependent").never_says("report.xml");
+    assert!(ran.stdout.lines().last().unwrap().contains(" 3 passed"), "{}", ran.stdout);
+    assert!(project.read("report.xml").contains(r#"failures="0" skipped="0" tests="3""#));
+    project.edit("depot", "202", "203");
+    project.run("").fails().never_says("report.xml");
+    assert!(project.read("report.xml").contains(r#"failures="1" skipped="0" tests="3""#));
+}
+
+fn a_real_failure_under_x_costs_only_its_own_file(kit: &'static Pytest) {
+    let mut project = Project::learned(kit, &USUAL);
+    project.edit("shop", "101", "102");
+    project.run("-x").fails().ran_only(&["b1_plain", "b2_tax", "b3_price"]);
+    project.add_arguments("-x");
+    project.run("").fails().ran_only(&["b1_plain", "b2_tax", "b3_price"]);
+}
+
+const SLOW_MODULE: &str =
+    "time.sleep(1.5)\nlog('collected')\nFLAGS.add(1)\n\ndef test_slow():\n    log('slow')\n";
+
+fn the_scout_fails_before_a_slow_collection_ends(kit: &'static Pytest) {
+    // Once the code is broken, collection goes on until the scout's test has run.
+    let waits = "while shop.price() != 101 and 'price' not in open(os.environ['TEST_LOG']).read() and time.process_time() < 20:\n    pass\n";
+    let tests = "def test_before():\n    log('before')\n\ndef test_price():\n    log('price')\n    assert shop.price() == 101\n";
+    let project = project(
+        kit,
+        &[
+            (
+                "a",
+                &format!(
+                    "{}{SLOW_MODULE}",
+                    waits.replace("shop.price() != 101", "'102' in open(shop.__file__).read()")
+                ),
+            ),
+            ("b", tests),
+        ],
+    );
+    project.learn();
+    project.edit("shop", "101", "102");
+    let ran =
+        project.run("-x").fails().starts_with("price").ran_only(&["before", "collected", "price"]);
+    assert_eq!(
+        ran.stderr.matches("FAILED tests/test_b.py::test_price").count(),
+        1,
+        "{}",
+        ran.stderr
+    );
+    project.edit("shop", "102", "100 + 1");
+    project.run("").matches(&project.bare()).never_says("FAILED");
+}
+
+fn a_test_that_needs_another_modules_import_is_cleared_by_the_main_run(kit: &'static Pytest) {
+    let project = project(
+        kit,
+        &[("a", SLOW_MODULE), ("b", "def test_price():\n    assert shop.price() and FLAGS\n")],
+    );
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    project.run("-x").passes().says("order-dependent");
+    project.edit("shop", "100 + 1", "101");
+    project.run("-x").passes().never_says("FAILED");
+}
+
+fn a_test_that_coverage_breaks_is_forgiven_and_left_alone(kit: &'static Pytest) {
+    let test = "def test_inspects():
+    log('inspects')
+    assert depot.stock() == 202 and not depot.stock.__code__.co_names
+    assert not hasattr(sys, 'monitoring') or not sys.monitoring.get_tool(4) or not sys.monitoring.get_events(4)\n";
+    let project = project(
+        kit,
+        &[
+            ("a", "def test_price():\n    log('price')\n    assert shop.price() == 101\n"),
+            ("b", test),
+        ],
+    );
+    project.run("").passes().says("broken by coverage");
+    project.edit("shop", "101", "100 + 1");
+    project.run("").passes().never_says("FAILED");
+    project.edit("depot", "202", "203");
+    project.run("--affected").fails().says("FAILED tests/test_b.py::test_inspects");
+}
