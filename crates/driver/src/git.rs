@@ -1,5 +1,6 @@
 //! What git can tell of a change: for `--base`, and while the store knows nothing.
 
+use std::collections::HashSet;
 use std::io::{BufRead, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -39,6 +40,12 @@ pub fn latest(root: &Path) -> Option<Comparison> {
     } else {
         Some(uncommitted)
     }
+}
+
+/// The files that git tracks; none without git.
+pub fn tracked(root: &Path) -> HashSet<String> {
+    let names = git(root, &["ls-files", "-z"], b"").unwrap_or_default();
+    String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect()
 }
 
 fn compare(root: &Path, commit: &str, against: &str) -> Result<Comparison> {

@@ -8,8 +8,9 @@ pub struct Patterns(Vec<(WildMatch, String)>);
 
 impl Patterns {
     pub fn new(patterns: &[String]) -> Self {
-        let plain =
-            |pattern: &String| pattern.trim_start_matches("./").trim_end_matches('/').to_owned();
+        let plain = |pattern: &String| {
+            pattern.trim_start_matches("./").trim_end_matches('/').replace("**/", "*")
+        };
         Self(
             patterns.iter().map(plain).map(|pattern| (WildMatch::new(&pattern), pattern)).collect(),
         )

@@ -3,6 +3,7 @@
 //! Each process of the runner connects. `hello`, `listing` and `failed` wait for an answer, and
 //! `"stop"` can be sent at any time.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -45,6 +46,7 @@ enum Message {
     },
     Outline(Outline),
     LoadTime(Footprint),
+    Openings(BTreeMap<String, Vec<u32>>),
     /// A file in which the runner remembers this run for its next.
     StateFile(PathBuf),
 }
@@ -226,6 +228,7 @@ impl Session<'_> {
             }
             Message::Setup { name, seconds } => self.report(Event::SetUp { name, seconds }),
             Message::Outline(outline) => self.report(Event::Outlined(outline)),
+            Message::Openings(lines) => self.report(Event::Opened(lines)),
             Message::LoadTime(footprint) => self.report(Event::Loaded(footprint)),
         }
     }

@@ -96,6 +96,8 @@ pub enum Event {
     Covered(TestIndex, Footprint),
     /// What ran outside any test; there can be several of these.
     Loaded(Footprint),
+    /// Lines, by path, at which the project's code opened one of its files.
+    Opened(BTreeMap<String, Vec<u32>>),
     /// A source file's functions.
     Outlined(Outline),
     /// A shared set-up was made and torn down.

@@ -109,6 +109,15 @@ pub struct Configuration {
     pub unrecordable: bool,
     /// The line sets that run outside any test.
     pub load_time: Vec<u32>,
+    /// The line sets that open the project's files.
+    pub openings: Vec<u32>,
+}
+
+impl Configuration {
+    /// All the line sets that it refers to.
+    pub fn line_sets(&self) -> impl Iterator<Item = &u32> {
+        self.load_time.iter().chain(&self.openings)
+    }
 }
 
 /// The contents of a file, as far as hashes tell.
@@ -194,8 +203,7 @@ impl Memory {
     /// Whether every key leads somewhere, so that readers can index the maps.
     fn is_whole(&self) -> bool {
         let states = || self.tests.iter().filter_map(|test| test.state.as_ref());
-        let load_time =
-            self.configuration.iter().flat_map(|configuration| &configuration.load_time);
+        let load_time = self.configuration.iter().flat_map(Configuration::line_sets);
         let last =
             self.configuration.iter().filter_map(|configuration| configuration.last_snapshot);
         let mut sets = states().flat_map(|state| state.coverage.iter().flatten()).chain(load_time);
@@ -215,12 +223,13 @@ fn read_configuration(
     name: Option<&str>,
 ) -> Result<Option<(Option<u32>, Configuration)>> {
     let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, startup_seconds,
-                      unrecordable, load_time, runner
+                      unrecordable, load_time, runner, openings
                FROM configurations WHERE ?1 IS NULL OR runner = ?1
                ORDER BY own DESC, used DESC LIMIT 1";
     let mut found: Vec<_> = select(store, sql, params![runner, name], |row| {
         let configuration = Configuration {
             runner: row.get(7)?,
+            openings: blob::unpack_ascending(&row.get::<_, Vec<u8>>(8)?)?,
             name: row.get(2)?,
             last_snapshot: row.get(3)?,
             startup_seconds: row.get(4)?,

@@ -42,7 +42,9 @@ pub fn unreachable(store: &Connection) -> Result<()> {
              UNION SELECT last_snapshot FROM configurations WHERE last_snapshot IS NOT NULL);",
     )?;
 
-    let sql = "SELECT coverage FROM states WHERE coverage IS NOT NULL UNION ALL SELECT load_time FROM configurations";
+    let sql = "SELECT coverage FROM states WHERE coverage IS NOT NULL
+               UNION ALL SELECT load_time FROM configurations
+               UNION ALL SELECT openings FROM configurations";
     let lists: Vec<Vec<u32>> =
         select(store, sql, [], |row| blob::unpack_ascending(&row.get::<_, Vec<u8>>(0)?))?;
     let line_sets: FxHashSet<u32> = lists.into_iter().flatten().collect();

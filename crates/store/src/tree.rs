@@ -19,8 +19,8 @@ use crate::{Store, blob};
 const MAX_FILES: usize = 500_000;
 /// File times are coarse: a file this fresh could change again and keep its stamp.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
-const SKIPPED_NAMES: [&str; 6] =
-    [".git", ".hg", ".jj", ".firstfail", "__pycache__", "node_modules"];
+const SKIPPED_NAMES: [&str; 8] =
+    [".coverage", ".firstfail", ".git", ".hg", ".hypothesis", ".jj", "__pycache__", "node_modules"];
 /// A folder with one of these holds a cache or an environment, not the project.
 const SKIPPED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 
@@ -151,23 +151,20 @@ impl Tree {
     /// as edits next time. A by-product is a file that the run made, or that two runs in a row
     /// rewrote, and for which `is_input` is false. Other edits made meanwhile stay pending.
     pub fn absorb_by_products(&mut self, is_input: impl Fn(&str) -> bool) -> Result<()> {
-        for path in list(&self.root)?.into_iter().filter(|path| !is_input(path)) {
-            let before = self.files.get(&path);
-            let known = before.map(|file| KnownFile {
-                stamp: file.stamp,
-                digest: Some(file.digest),
-                used: false,
-                source: false,
-                rewritten: false,
-            });
-            let Some(mut after) = self.fingerprint(&path, known.as_ref()) else { continue };
-            let modified =
-                fs::metadata(self.root.join(&path)).and_then(|metadata| metadata.modified());
-            after.rewritten = before.is_none_or(|before| before.digest != after.digest)
-                || modified.is_ok_and(|time| time > self.taken);
+        for path in list(&self.root)? {
+            let metadata = fs::metadata(self.root.join(&path));
+            let was_written =
+                metadata.and_then(|file| file.modified()).is_ok_and(|time| time > self.taken);
+            let is_suspect = was_written && !is_input(&path);
             match self.files.get_mut(&path) {
-                Some(before) if !before.rewritten => before.rewritten = after.rewritten,
-                _ => drop(self.files.insert(path, after)),
+                Some(file) if !is_suspect || !file.rewritten => file.rewritten = is_suspect,
+                _ if is_suspect => {
+                    let file = self
+                        .fingerprint(&path, None)
+                        .map(|file| TreeFile { rewritten: true, ..file });
+                    self.files.extend(file.map(|file| (path, file)));
+                }
+                _ => {}
             }
         }
         Ok(())

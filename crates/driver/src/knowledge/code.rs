@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use firstfail_core::{Function, Source, Unit, UnitIndex};
 use firstfail_store::fingerprint::{Diff, Place, line_hashes};
-use firstfail_store::{FileVersion, Memory, Tree};
+use firstfail_store::{Configuration, FileVersion, Memory, Tree};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,6 +20,8 @@ pub struct Code {
     /// By file. Empty for a file that is gone.
     pub texts: Vec<Text>,
     pub is_load_time: Vec<bool>,
+    /// The units that open the project's files.
+    pub openings: Vec<UnitIndex>,
     /// Whether a unit's line was removed, so that it only stands where that line was.
     pub is_folded: Vec<bool>,
     /// By function, its first and last line.
@@ -39,11 +41,10 @@ struct Carried<'a> {
 impl Code {
     /// `has_change` spares reading the files when nothing will ask for their text.
     pub fn new(memory: &Memory, tree: &Tree, has_change: bool) -> Self {
-        let load_time =
-            memory.configuration.iter().flat_map(|configuration| &configuration.load_time);
+        let shared = memory.configuration.iter().flat_map(Configuration::line_sets);
         let covered =
             memory.tests.iter().filter_map(|test| test.state.as_ref()?.coverage.as_ref()).flatten();
-        let used: FxHashSet<u32> = covered.chain(load_time.clone()).copied().collect();
+        let used: FxHashSet<u32> = covered.chain(shared).copied().collect();
         let mut files: BTreeMap<&str, BTreeMap<u32, &FileVersion>> = BTreeMap::new();
         for set in used.iter().map(|set| &memory.line_sets[set]).filter(|set| !set.lines.is_empty())
         {
@@ -76,8 +77,11 @@ impl Code {
         };
         code.line_sets = used.par_iter().filter_map(units_of).collect();
         code.is_load_time = vec![false; code.source.units.len()];
-        for unit in code.units_of(&load_time.copied().collect::<Vec<_>>()) {
-            code.is_load_time[unit as usize] = true;
+        if let Some(configuration) = &memory.configuration {
+            code.openings = code.units_of(&configuration.openings);
+            for unit in code.units_of(&configuration.load_time) {
+                code.is_load_time[unit as usize] = true;
+            }
         }
         code
     }
@@ -110,6 +114,23 @@ impl Code {
         units.sort_unstable();
         units.dedup();
         units
+    }
+
+    /// Today's lines of those of `units` that still exist, by path.
+    pub fn lines_of(&self, units: impl Iterator<Item = UnitIndex>) -> BTreeMap<String, Vec<u32>> {
+        let mut lines: BTreeMap<String, Vec<u32>> = BTreeMap::new();
+        for (file, line) in
+            units.filter(|&unit| !self.is_folded[unit as usize]).map(|unit| self.place(unit))
+        {
+            lines.entry(self.source.files[file as usize].clone()).or_default().push(line);
+        }
+        lines
+    }
+
+    pub fn load_time(&self) -> impl Iterator<Item = UnitIndex> {
+        (0..)
+            .zip(&self.is_load_time)
+            .filter_map(|(unit, &is_load_time)| is_load_time.then_some(unit))
     }
 
     /// The units of one line set, all in one file.

@@ -125,18 +125,16 @@ impl Knowledge {
 
     /// What is known to run outside any test, in today's lines.
     pub fn load_time(&self) -> Footprint {
-        let mut footprint = Footprint {
-            reads: self.load_time_reads().map(str::to_owned).collect(),
+        let reads = self.load_time_reads().map(str::to_owned).collect();
+        Footprint { lines: self.code.lines_of(self.code.load_time()), reads, opaque: false }
+    }
+
+    /// The lines that are known to open the project's files.
+    pub fn openings(&self) -> Footprint {
+        Footprint {
+            lines: self.code.lines_of(self.code.openings.iter().copied()),
             ..Footprint::default()
-        };
-        let code = &self.code;
-        for unit in (0..code.source.units.len())
-            .filter(|&unit| code.is_load_time[unit] && !code.is_folded[unit])
-        {
-            let (file, line) = code.place(unit as u32);
-            footprint.lines.entry(code.source.files[file as usize].clone()).or_default().push(line);
         }
-        footprint
     }
 
     /// Whether instrumentation has broken this project's tests beyond repair.

@@ -87,26 +87,18 @@ impl<'a> Reach<'a> {
         Some(())
     }
 
-    /// What one test read, others may get from a cache. So the functions that every reader ran,
-    /// of which one opened the file, count as changed.
+    /// What one test read, others may get from a cache. So the functions in which the readers open
+    /// files count as changed.
     fn add_readers(&mut self, knowledge: &Knowledge, path: &'a str) -> bool {
         let code = &knowledge.code;
-        let readers = (0..knowledge.memory.tests.len())
-            .filter(|&test| knowledge.reads(test).any(|read| read == path));
-        let functions = |test| {
-            knowledge
-                .coverage(test)
-                .iter()
-                .flat_map(|&set| code.line_set(set))
-                .map(|&unit| code.function(unit))
-                .collect()
-        };
-        let Some(shared) = readers.map(functions).reduce(|a: FxHashSet<u32>, b| &a & &b) else {
-            return false;
-        };
-        self.functions.extend(shared.into_iter().filter(|&function| !code.is_top_level(function)));
-        self.data.insert(path);
-        true
+        let reads_it = |&test: &usize| knowledge.reads(test).any(|read| read == path);
+        for test in (0..knowledge.memory.tests.len()).filter(reads_it) {
+            let units = knowledge.coverage(test).iter().flat_map(|&set| code.line_set(set));
+            let openings = units.filter(|unit| code.openings.binary_search(unit).is_ok());
+            self.functions.extend(openings.map(|&unit| code.function(unit)));
+            self.data.insert(path);
+        }
+        self.data.contains(path)
     }
 
     /// A test file's top-level code reaches its own tests and those of the test files that name it.

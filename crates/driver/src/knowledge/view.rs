@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstfail_core::history::{Outcome, Run};
-use firstfail_core::{Change, Readers, Suite, Test, TestIndex, UnitIndex};
+use firstfail_core::{Change, Readers, Suite, Test, TestIndex};
 use firstfail_runners::ListedTest;
 use rustc_hash::FxHashMap;
 
@@ -51,9 +51,7 @@ impl Knowledge {
         let row = |model: &Option<usize>| {
             model.map_or_else(Vec::new, |model| self.code.units_of(self.coverage(model)))
         };
-        let load_time = (0 as UnitIndex..)
-            .zip(&self.code.is_load_time)
-            .filter_map(|(unit, &is)| is.then_some(unit));
+
         let suite = Suite {
             tests: tests
                 .iter()
@@ -62,7 +60,7 @@ impl Knowledge {
                 .collect(),
             coverage: has_coverage.then(|| models.iter().map(row).collect()),
             source: has_coverage.then(|| self.code.source.clone()),
-            load_time: load_time.collect(),
+            load_time: self.code.load_time().collect(),
             reads: self.readers(&models),
             changes: vec![edits::pending(
                 &self.changes,

@@ -1,5 +1,6 @@
 //! What a run teaches the store. Only tests that ran teach anything.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::time::UNIX_EPOCH;
 
@@ -17,6 +18,7 @@ use super::main_pass::{Planned, Record};
 use super::prepare::{Ledger, configuration_name, describe};
 use super::stage::Stage;
 use super::workload::restraint;
+use crate::git;
 use crate::knowledge::Knowledge;
 
 pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
@@ -50,13 +52,8 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
         add_coverage(&mut lesson, knowledge, planned, &mut tree);
     }
-    let saved = absorb_by_products(
-        &lesson,
-        knowledge,
-        &mut tree,
-        stage.runner.capabilities().source_suffix,
-    )
-    .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
+    let saved = absorb_by_products(stage, &lesson, knowledge, &mut tree)
+        .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
     drop(store);
     if let Err(error) = saved {
         stage.warn(format!("{}; this run was not recorded", describe(stage, &error)));
@@ -153,7 +150,7 @@ fn add_restraints(
 }
 
 fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tree: &mut Tree) {
-    let Planned { footprints, mut load_time, outlines, plan, .. } = planned;
+    let Planned { footprints, mut load_time, mut openings, outlines, plan, .. } = planned;
     if footprints.iter().all(Option::is_none) {
         return;
     }
@@ -166,7 +163,9 @@ fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tr
         });
     if !is_everything {
         load_time.push(knowledge.load_time());
+        openings.push(knowledge.openings());
     }
+    lesson.openings = stored(openings).0;
     lesson.load_time = Some(stored(load_time).0);
     for (test, footprint) in lesson
         .tests
@@ -181,8 +180,11 @@ fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tr
     }
     let footprints =
         lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
-    let used: FxHashSet<&str> =
-        footprints.flat_map(|footprint| footprint.keys()).map(String::as_str).collect();
+    let used: FxHashSet<&str> = footprints
+        .chain([&lesson.openings])
+        .flat_map(|footprint| footprint.keys())
+        .map(String::as_str)
+        .collect();
     used.iter().for_each(|path| tree.include(path));
     let known = knowledge.outlines(tree).filter(|(path, _)| used.contains(path));
     lesson.outlines = merge_outlines(
@@ -227,12 +229,12 @@ fn merge_outlines<'a>(
     files.into_iter().map(|(path, owners)| (path.to_owned(), by_function(owners))).collect()
 }
 
-/// Source code is never a by-product, whoever writes it during a run.
+/// What the user may be editing during a run is never a by-product.
 fn absorb_by_products(
+    stage: &Stage,
     lesson: &Lesson,
     knowledge: &Knowledge,
     tree: &mut Tree,
-    source_suffix: &str,
 ) -> Result<(), StoreError> {
     let footprints =
         lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
@@ -242,6 +244,7 @@ fn absorb_by_products(
         .chain(known)
         .map(String::as_str)
         .collect();
-    let is_source = |path: &str| path.ends_with(source_suffix);
-    tree.absorb_by_products(|path| used.contains(path) || is_source(path))
+    let is_source = |path: &str| path.ends_with(stage.runner.capabilities().source_suffix);
+    let tracked = LazyCell::new(|| git::tracked(stage.project.root()));
+    tree.absorb_by_products(|path| used.contains(path) || is_source(path) || tracked.contains(path))
 }

@@ -39,6 +39,7 @@ pub struct Planned {
     pub finished: Vec<TestIndex>,
     pub footprints: Vec<Option<Footprint>>,
     pub load_time: Vec<Footprint>,
+    pub openings: Vec<Footprint>,
     pub outlines: Vec<Outline>,
     pub setups: FxHashMap<String, f64>,
     pub is_out_of_time: bool,
@@ -152,6 +153,7 @@ impl Conductor for MainPass<'_> {
             stops_at_failure,
             finished: Vec::new(),
             load_time: Vec::new(),
+            openings: Vec::new(),
             outlines: Vec::new(),
             setups: FxHashMap::default(),
             is_out_of_time: false,
@@ -178,6 +180,9 @@ impl Conductor for MainPass<'_> {
             }
             Event::Covered(test, footprint) => planned.footprints[test as usize] = Some(footprint),
             Event::Loaded(footprint) => planned.load_time.push(footprint),
+            Event::Opened(lines) => {
+                planned.openings.push(Footprint { lines, ..Footprint::default() })
+            }
             Event::Outlined(outline) => planned.outlines.push(outline),
             Event::SetUp { name, seconds } => drop(planned.setups.insert(name, seconds)),
         }

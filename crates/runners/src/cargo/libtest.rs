@@ -11,6 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::TestResult;
 use crate::process::Exit;
 
+/// About what a test's thread costs. Results that arrive together would otherwise seem free.
+const LEAST_SECONDS: f64 = 0.000_125;
+
 /// Follows the output of one binary. Tests are positions in `names`.
 pub struct Transcript<'a> {
     names: Vec<&'a str>,
@@ -83,7 +86,8 @@ impl<'a> Transcript<'a> {
             return None;
         }
         let start = self.starts.get(test).filter(|_| self.names_passes);
-        let seconds = now.duration_since(*start.unwrap_or(&self.starts[0])).as_secs_f64();
+        let seconds =
+            now.duration_since(*start.unwrap_or(&self.starts[0])).as_secs_f64().max(LEAST_SECONDS);
         let result = TestResult { status, seconds, is_estimate: start.is_none() };
         self.results[test] = Some(result);
         self.starts.push(now);

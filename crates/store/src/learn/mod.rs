@@ -34,6 +34,8 @@ pub struct Lesson {
     pub outlines: FxHashMap<String, Outline>,
     /// All that runs outside any test, if that was recorded.
     pub load_time: Option<Footprint>,
+    /// All the lines that open the project's files; saved along with `load_time`.
+    pub openings: Footprint,
     /// Source files whose instrumentation made a test fail.
     pub leave_alone: Vec<String>,
     /// Seconds that each shared set-up took.
@@ -102,10 +104,11 @@ fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) ->
         |row| row.get(0),
     )?;
     if let Some(load_time) = &lesson.load_time {
-        let sets = files.line_sets(load_time)?;
+        let (load_time, openings) =
+            (files.line_sets(load_time)?, files.line_sets(&lesson.openings)?);
         store.execute(
-            "UPDATE configurations SET load_time = ? WHERE id = ?",
-            params![blob::pack_ascending(&sets), id],
+            "UPDATE configurations SET load_time = ?, openings = ? WHERE id = ?",
+            params![blob::pack_ascending(&load_time), blob::pack_ascending(&openings), id],
         )?;
     }
     Ok(id)

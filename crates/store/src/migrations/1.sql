@@ -83,6 +83,8 @@ CREATE TABLE configurations (
     unrecordable INTEGER NOT NULL DEFAULT 0,
     -- An ascending list of the line sets that run outside any test.
     load_time BLOB NOT NULL DEFAULT x'00',
+    -- The same for the lines that open the project's files.
+    openings BLOB NOT NULL DEFAULT x'00',
     UNIQUE (runner, name)
 ) STRICT;
 

@@ -51,14 +51,15 @@ def _first_statement(body: list[ast.stmt]) -> int:
     return int(is_text)
 
 
-def _branches(statement: ast.stmt) -> list[tuple[list[ast.stmt], range]]:
-    """Each body in a compound statement, with the lines of the clause that leads to it."""
-    bodies = [(getattr(statement, "body", []), range(0))]
-    for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
-        start = getattr(clause, "pattern", clause).lineno
-        bodies.append((clause.body, range(start, clause.body[0].lineno)))
-    bodies += [(getattr(statement, part, []), range(0)) for part in ("orelse", "finalbody")]
-    return [(body, clause) for body, clause in bodies if body]
+def _clauses(statement: ast.stmt) -> Any:
+    return getattr(statement, "handlers", None) or getattr(statement, "cases", ())
+
+
+def _branches(statement: ast.stmt) -> list[list[ast.stmt]]:
+    """Each body in a compound statement."""
+    bodies = [getattr(statement, "body", []), *(clause.body for clause in _clauses(statement))]
+    bodies += [getattr(statement, part, []) for part in ("orelse", "finalbody")]
+    return [body for body in bodies if body]
 
 
 class _Rewriter:
@@ -72,7 +73,7 @@ class _Rewriter:
             if isinstance(statement, _FUNCTIONS):
                 self._function(statement)
             else:
-                for branch, _ in _branches(statement):
+                for branch in _branches(statement):
                     self.outside_functions(branch)
 
     def _function(self, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
@@ -81,13 +82,13 @@ class _Rewriter:
         self._body(body, None)
         function.body[start:] = body
 
-    def _body(self, body: list[ast.stmt], block: Block | None, clause: range = range(0)) -> bool:
+    def _body(self, body: list[ast.stmt], block: Block | None) -> bool:
         """Go on with `block`, or start one. Return whether the body can be left part of the way."""
         rewritten: list[ast.stmt] = []
         can_exit = False
         for statement in body:
             if block is None:
-                block = [] if rewritten else [*clause]
+                block = []
                 rewritten.append(self._probe(block))
             rewritten.append(statement)
             if self._statement(statement, block):
@@ -105,14 +106,18 @@ class _Rewriter:
             return False
         branches = _branches(statement)
         first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
-        block.extend(range(first, max(branches[0][0][0].lineno, statement.lineno + 1)))
+        block.extend(range(first, max(branches[0][0].lineno, statement.lineno + 1)))
+        # A clause is tried even when its body is not entered.
+        for clause in _clauses(statement):
+            start = getattr(clause, "pattern", clause).lineno
+            block.extend(range(start, max(clause.body[0].lineno, start + 1)))
         if isinstance(statement, _FUNCTIONS):
             self._function(statement)
             return False
         is_entered = not isinstance(statement, (ast.If, ast.Match, *_LOOPS))
         exits = [
-            self._body(body, block if is_entered and position == 0 else None, clause)
-            for position, (body, clause) in enumerate(branches)
+            self._body(body, block if is_entered and position == 0 else None)
+            for position, body in enumerate(branches)
         ]
         return any(exits)
 

@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
 from .project import Project
@@ -49,23 +50,42 @@ class Effects:
         elif event in ("open", "sqlite3.connect"):
             self._busy.flag = True
             try:
-                self._on_open(arguments, module)
+                self._on_open(arguments, module, caller)
             finally:
                 self._busy.flag = False
         elif module != "subprocess":
             self._recorder.current.opaque = True
 
-    def _on_open(self, arguments: tuple[Any, ...], opener: str) -> None:
+    def _on_open(self, arguments: tuple[Any, ...], opener: str, frame: FrameType | None) -> None:
         name, flags = arguments[0], arguments[-1]
         is_overwritten = isinstance(flags, int) and flags & (os.O_WRONLY | os.O_TRUNC)
         if is_overwritten or not isinstance(name, (str, bytes, os.PathLike)):
             return
         name = os.fsdecode(name)
-        if name.endswith(".py") and (self._recorder.is_loading or opener.startswith(_SOURCE_READERS)):
+        if name.endswith(".py") and (
+            self._recorder.is_loading or opener.startswith(_SOURCE_READERS)
+        ):
             return
         path = self._recorder.project.relative(name)
         if path is not None:
             self._recorder.current.reads.add(path)
+            self._note_opener(path, frame)
+
+    def _note_opener(self, path: str, frame: FrameType | None) -> None:
+        """Later tests may get the contents from a cache, without opening the file."""
+        while frame is not None:
+            source = self._recorder.project.relative(frame.f_code.co_filename)
+            if source is not None and source.endswith(".py"):
+                self._recorder.openings.setdefault(source, set()).add(frame.f_lineno)
+                return
+            if (
+                str(frame.f_globals.get("__name__")).partition(".")[0]
+                not in sys.stdlib_module_names
+            ):
+                break
+            frame = frame.f_back
+        # A library's cache, such as one of templates, is out of sight, so its users are unknown.
+        self._recorder.load_time.reads.add(path)
 
     def follow_children(self, settings: dict[str, Any]) -> None:
         """Make Python children record, through a `sitecustomize` of ours."""
@@ -131,12 +151,18 @@ def record_as_child() -> None:
         effects.credit_children(footprint)
         footprint.reads |= recorder.load_time.reads
         # Before 3.12 a script runs without probes, so any change to it has to count.
-        script = recorder.project.relative(getattr(sys.modules["__main__"], "__file__", None) or "/")
+        script = recorder.project.relative(
+            getattr(sys.modules["__main__"], "__file__", None) or "/"
+        )
         if script is not None and script not in footprint.modules:
             footprint.reads.add(script)
         outlines = list(effects.new_outlines(set()))
         with open(report, "w", encoding="utf-8") as file:
-            body = {"parent": parent, "footprint": recorder.describe(footprint), "outlines": outlines}
+            body = {
+                "parent": parent,
+                "footprint": recorder.describe(footprint),
+                "outlines": outlines,
+            }
             json.dump(body, file)
 
     atexit.register(write_report)

@@ -51,10 +51,9 @@ class Link:
         return None
 
     def told_to_stop(self) -> bool:
-        descriptor = self._descriptor
-        if descriptor is not None and not self._stopped:
-            if self._unread or self._select([descriptor], [], [], 0)[0]:
-                self._receive(descriptor)
+        descriptor = None if self._stopped else self._descriptor
+        if descriptor is not None and (self._unread or self._select([descriptor], [], [], 0)[0]):
+            self._receive(descriptor)
         return self._stopped
 
     def _receive(self, descriptor: int) -> Any:

@@ -33,7 +33,7 @@ class Names:
 
     def id(self, node: Any) -> str:
         _, separator, rest = node.nodeid.partition("::")
-        return self.file(node) + separator + printable(rest)
+        return f"{self.file(node)}{separator}{printable(rest)}"
 
     def setup(self, item: pytest.Item, fixture: Any) -> str:
         """Names a shared fixture's value, after the node that it lasts for."""
@@ -56,7 +56,9 @@ def describe(items: list[pytest.Item], config: pytest.Config, names: Names) -> l
         if seen[test_id] > 1:
             test_id += f" ({seen[test_id]})"
         fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-        shared = [found[-1] for found in fixtures.values() if found and _can_repeat(item, found[-1])]
+        shared = [
+            found[-1] for found in fixtures.values() if found and _can_repeat(item, found[-1])
+        ]
         setups = [names.setup(item, fixture) for fixture in shared]
         test = {"id": test_id, "container": names.file(item), "file": names.file(item)}
         tests.append({**test, "setups": setups, **constraints.of(item, position)})
@@ -105,7 +107,9 @@ def _django_tier(item: pytest.Item) -> str:
         return "rolls back" if issubclass(owner, django.TestCase) else "flushes"
     fixtures = set(getattr(item, "fixturenames", ()))
     mark = item.get_closest_marker("django_db")
-    options = [*mark.args[:2], *map(mark.kwargs.get, ("transaction", "reset_sequences"))] if mark else []
+    options = (
+        [*mark.args[:2], *map(mark.kwargs.get, ("transaction", "reset_sequences"))] if mark else []
+    )
     if any(options) or fixtures & {"transactional_db", "live_server"}:
         return "flushes"
     return "rolls back" if mark or "db" in fixtures else "no database"

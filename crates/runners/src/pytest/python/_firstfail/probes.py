@@ -51,17 +51,22 @@ def module_finished(key: int) -> None:
     _modules[key].recorder.module_finished(_modules[key].path)
 
 
+class _GetCode:
+    """Chooses the loader's method before it is called, so that no traceback shows ours."""
+
+    def __init__(self, probes: Probes) -> None:
+        self._probes, self._plain = probes, SourceFileLoader.get_code
+
+    def __get__(self, loader: SourceFileLoader | None, owner: type | None = None) -> Any:
+        # Subclasses compile in their own way, to check types or expand macros.
+        probed = self._probes.load(loader.path) if type(loader) is SourceFileLoader else None
+        return (lambda _name: probed) if probed else self._plain.__get__(loader, owner)
+
+
 class Probes:
     def __init__(self, recorder: Recorder, cache: str) -> None:
         self._recorder, self._cache = recorder, cache
-        plain_code = SourceFileLoader.get_code
-
-        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-            # Subclasses compile in their own way, to check types or expand macros.
-            probed = self.load(loader.path) if type(loader) is SourceFileLoader else None
-            return probed or plain_code(loader, name)
-
-        SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
+        SourceFileLoader.get_code = _GetCode(self)  # type: ignore[method-assign,assignment]
         if "_pytest.assertion.rewrite" in sys.modules:
             self._probe_test_modules(sys.modules["_pytest.assertion.rewrite"])
 
@@ -80,7 +85,9 @@ class Probes:
 
         rewrite._read_pyc = read_pyc
 
-    def load(self, filename: str, first: Rewrite | None = None, flavour: str = "") -> CodeType | None:
+    def load(
+        self, filename: str, first: Rewrite | None = None, flavour: str = ""
+    ) -> CodeType | None:
         """None for what is not ours to probe or does not compile: Python's own loader says why."""
         path = self._recorder.follows(filename)
         if path is None:
@@ -91,7 +98,9 @@ class Probes:
         try:
             with open(filename, "rb") as file:
                 source = file.read()
-            code, blocks = self._cached(name, source, lambda: _compile(source, filename, key, first))
+            code, blocks = self._cached(
+                name, source, lambda: _compile(source, filename, key, first)
+            )
         except (OSError, SyntaxError, ValueError, RecursionError, Warning):
             self._recorder.load_time.reads.add(path)
             return None

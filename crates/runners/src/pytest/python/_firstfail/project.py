@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-_FOREIGN_FOLDERS = {"site-packages", "dist-packages", "__pycache__", ".pytest_cache", ".git"}
+_PACKAGES = {"site-packages", "dist-packages"}
+_TOOL_STATE = {"__pycache__", ".coverage", ".git", ".hypothesis", ".mypy_cache", ".pytest_cache"}
+_FOREIGN = _PACKAGES | _TOOL_STATE
 
 
 def printable(text: str) -> str:
@@ -38,4 +40,4 @@ class Project:
         if not real.startswith(self._root) or real.startswith(self._environments):
             return None
         parts = real[len(self._root) :].split(os.sep)
-        return printable("/".join(parts)) if _FOREIGN_FOLDERS.isdisjoint(parts) else None
+        return printable("/".join(parts)) if _FOREIGN.isdisjoint(parts) else None

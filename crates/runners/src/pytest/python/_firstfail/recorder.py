@@ -44,6 +44,8 @@ class Recorder:
     def __init__(self, project: Project, leave_alone: list[str], cache: str) -> None:
         self.project = project
         self.load_time = Footprint()
+        self.openings: Lines = {}
+        """Lines at which the project's code opened one of its files."""
         self._leave_alone = set(leave_alone)
         self._open = [self.load_time]
         self._imports: dict[str, Footprint] = {}

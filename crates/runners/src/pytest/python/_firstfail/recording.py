@@ -43,15 +43,19 @@ class Recording:
         self._recorder.finish_loading()
         if self._wanted:
             self._effects.follow_children(self._settings)
+        else:
+            self._rest()
 
     def test_started(self, position: int) -> None:
         if position in self._wanted:
             self._wanted.remove(position)
             self._effects.credit_children(Footprint())
             self._test = self._recorder.open()
-        elif not self._wanted and self._effects.is_watching:
-            self._effects.is_watching = False
-            self._recorder.rest()
+
+    def _rest(self) -> None:
+        """No further test is recorded."""
+        self._effects.is_watching = False
+        self._recorder.rest()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
@@ -80,6 +84,8 @@ class Recording:
             if fixture in self._fixtures:
                 footprint.add(self._fixtures[fixture])
         self._used_fixtures = []
+        if not self._wanted:
+            self._rest()
         if not self._has_reported:
             self._report_load_time()
         self._send_outlines()
@@ -100,3 +106,5 @@ class Recording:
         self._has_reported = True
         self._send_outlines()
         self._link.send("load_time", self._recorder.describe(self._recorder.take_load_time()))
+        openings = self._recorder.openings
+        self._link.send("openings", {path: list(lines) for path, lines in openings.items()})

@@ -92,7 +92,7 @@ class Results:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
-        """Time that a shared fixture takes belongs to its group, not to the test that came first."""
+        """A shared fixture's time belongs to its group, not to the test that came first."""
         if fixturedef.scope == "function" or self._running is None:
             yield
             return

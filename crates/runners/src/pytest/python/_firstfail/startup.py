@@ -25,7 +25,10 @@ def start() -> Callable[..., Any]:
     session = json.loads(os.environ["FIRSTFAIL_SESSION"])
     link, project = Link(session["socket"]), Project(session["root"])
     names = Names(project)
-    setting = {"description": printable(_configuration()), "alters_code": sys.version_info < (3, 12)}
+    setting = {
+        "description": printable(_configuration()),
+        "alters_code": sys.version_info < (3, 12),
+    }
     request = link.ask("hello", setting)
     recording = None
     if request is not None:
