@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::evidence;
-use super::hypothesis::Hypothesis;
+use super::hypothesis::{Cause, Hypothesis};
 use super::kinship::median;
 use crate::engine::{self, Feedback, Greedy, Stake};
 use crate::history::Experience;
@@ -14,6 +14,9 @@ use crate::{Change, Ranked, Ranking, Rows, Suite, TestIndex};
 const LEADERS: usize = 128;
 /// No test counts as cheaper than this share of the median: reports round short times to zero.
 const LEAST_COST: f64 = 0.01;
+/// Each test is charged this share of the mean cost besides its own. Savings far below that
+/// hardly shorten the wait, and should not put weak evidence before strong.
+const OVERHEAD: f64 = 0.1;
 
 /// [`super::rank`], with the suite's history already summed up.
 pub(crate) fn rank_with<'a>(
@@ -23,7 +26,11 @@ pub(crate) fn rank_with<'a>(
     experience: &Experience,
 ) -> Ranking<'a> {
     let tests = 0..suite.tests.len() as TestIndex;
-    let mut model = Model::new(stakes(suite, criticalities));
+    let mut stakes = stakes(suite, criticalities);
+    let overhead =
+        OVERHEAD * stakes.iter().map(|stake| stake.cost).sum::<f64>() / stakes.len() as f64;
+    stakes.iter_mut().for_each(|stake| stake.cost += overhead);
+    let mut model = Model::new(stakes);
     evidence::gather(suite, change, experience, &mut |hypothesis| model.add(hypothesis));
 
     let points_somewhere = model.suspected.contains(&true);
@@ -33,14 +40,21 @@ pub(crate) fn rank_with<'a>(
         .map(|test| model.suspected[test as usize] || has_a_past(experience.track(test)))
         .collect();
     let coverage = suite.coverage_at(suite.finest_level()).ok().filter(|_| !points_somewhere);
-    // A broken test goes first at any cost. If the change points nowhere,
-    // so do the tests whose past is a reason, and the rest follow by additional coverage.
+    // A broken test goes first at any cost. If the change points nowhere, so do the tests whose
+    // past is a reason, and the rest follow by additional coverage.
     let is_broken = |test: &TestIndex| experience.is_broken(&experience.track(*test));
     let mut first = model.sorted(tests.clone().filter(is_broken));
     let rest = match coverage.filter(|rows| !rows.items().is_empty()) {
         Some(rows) => {
             first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_broken(it))));
             model.cover(rows)
+        }
+        // Coverage clears the tests that the change cannot reach, however cheap they are.
+        None if suite.coverage.is_some() => {
+            let reached = std::mem::take(&mut model.reached);
+            let mut order: Vec<TestIndex> = model.greedy().collect();
+            order.sort_by_key(|&test| !(reached[test as usize] || moves[test as usize]));
+            Box::new(order.into_iter())
         }
         None => model.greedy(),
     };
@@ -69,19 +83,23 @@ struct Model {
     gains: Vec<f64>,
     /// By test, whether the change points to it.
     suspected: Vec<bool>,
+    /// By test, whether the change may affect it at all.
+    reached: Vec<bool>,
 }
 
 impl Model {
     fn new(stakes: Vec<Stake>) -> Self {
         let tests = stakes.len();
         let (weights, gains) = (vec![0.0; tests], vec![0.0; tests]);
-        Self { stakes, weights, exposures: Vec::new(), gains, suspected: vec![false; tests] }
+        let (suspected, reached) = (vec![false; tests], vec![false; tests]);
+        Self { stakes, weights, exposures: Vec::new(), gains, suspected, reached }
     }
 
     fn add(&mut self, Hypothesis { cause, mut weight, mut chances, is_shared }: Hypothesis) {
         for &(test, chance) in &chances {
             self.gains[test as usize] += weight * chance;
             self.suspected[test as usize] |= cause.is_evidence_of_change();
+            self.reached[test as usize] |= !matches!(cause, Cause::History(_));
         }
         let leaders = if is_shared { chances.len().min(LEADERS) } else { 0 };
         if leaders > 0 {

@@ -40,6 +40,6 @@ pub(super) const TWINS: f64 = -0.3;
 /// The logarithm of its place, by cost, among the cases of one parametrized test.
 pub(super) const LATER_CASE: f64 = -0.7;
 
-/// A test that takes this many times the mean has its affinity doubled. Tests
-/// of speed and scale are slow, and would otherwise always come last.
+/// A test that takes this many times the mean has its affinity doubled. Tests of speed and scale
+/// are slow, and would otherwise always come last.
 pub(super) const SLOW: f64 = 10.0;

@@ -27,6 +27,13 @@ fn of_two_tests_of_a_line_the_cheaper_or_more_critical_goes_first() {
 }
 
 #[test]
+fn a_slow_test_of_the_changed_line_precedes_the_quick_tests_that_it_cannot_affect() {
+    let mut suite = shop();
+    suite.tests[3].cost = 1000.0;
+    assert!(order(&suite, &[modified("cart.py", &[5])])[..3].contains(&"discount".to_owned()));
+}
+
+#[test]
 fn a_time_rounded_to_zero_is_no_reason_to_go_first() {
     let mut suite = shop();
     suite.tests[0].cost = 0.0;
