@@ -63,6 +63,13 @@ fn a_repeated_id_is_a_retry_or_another_test_by_producer() {
 }
 
 #[test]
+fn a_pytest_case_that_passes_on_a_rerun_is_flaky() {
+    let attempt = r#"<testcase classname="m" name="t"/>"#;
+    let report = read(format!(r#"<testsuite name="pytest">{attempt}{attempt}</testsuite>"#));
+    assert_eq!(verdicts(&report), [("m::t", Flaky)]);
+}
+
+#[test]
 fn namesakes_in_different_files_stay_two_tests() {
     let report = read(
         r#"<testsuite><testcase classname="T" name="t" file="x/one.py"/>

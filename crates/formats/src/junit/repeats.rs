@@ -9,8 +9,7 @@ use super::{Producer, TestResult};
 pub(super) fn resolve(results: &mut Vec<TestResult>, producer: Producer) {
     match producer {
         Producer::JavaScript => number_namesakes(results),
-        // pytest-rerunfailures writes a failed attempt as a bare `testcase`, like a pass.
-        Producer::Pytest => merge(results, worst),
+        Producer::Pytest => merge(results, rerun),
         Producer::Nextest | Producer::Unknown => merge(results, retried),
     }
 }
@@ -26,6 +25,14 @@ fn worst(first: Status, second: Status) -> Status {
         .into_iter()
         .find(|&status| status == first || status == second)
         .unwrap_or(Status::Skip)
+}
+
+/// pytest-rerunfailures writes a failed attempt as a bare `testcase`, just like a pass.
+fn rerun(first: Status, second: Status) -> Status {
+    match (first, second) {
+        (Status::Pass, Status::Pass) => Status::Flaky,
+        _ => worst(first, second),
+    }
 }
 
 fn retried(first: Status, second: Status) -> Status {
