@@ -11,13 +11,15 @@ use serde::{Deserialize, Serialize};
 pub struct Setting {
     /// The toolchain, packages and features, in any words. A pass counts only under equal ones.
     pub description: String,
-    /// Being ready to record changes the code that is loaded, whether or not a test is recorded.
+    /// Recording changes the project's code, for tests that are not recorded too.
     pub alters_code: bool,
 }
 
 /// How to record coverage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct RecordRequest {
+    /// What runs at load time is known, so nothing need be instrumented before the plan.
+    pub starts_late: bool,
     /// Files not to instrument.
     pub leave_alone: Vec<String>,
     /// Files whose [`Outline`] is known already.
@@ -25,7 +27,7 @@ pub struct RecordRequest {
 }
 
 /// The tests that the command would run, in native order.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct Listing {
     /// Ids are unique.
     pub tests: Vec<ListedTest>,
@@ -37,6 +39,8 @@ pub struct Listing {
     pub has_errors: bool,
     /// The command itself says to stop at the first failure.
     pub stops_at_failure: bool,
+    /// The time spent loading tests, which a scout of a few files is mostly spared.
+    pub loading_seconds: f64,
     /// How tests run side by side.
     pub workers: Workers,
 }

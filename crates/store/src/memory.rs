@@ -103,8 +103,8 @@ pub struct Configuration {
     pub name: String,
     /// The project as its last run saw it.
     pub last_snapshot: Option<u32>,
-    /// How long that run took to list its tests.
-    pub startup_seconds: f64,
+    /// How long that run took to load its tests.
+    pub loading_seconds: f64,
     /// Instrumentation broke this project's tests.
     pub unrecordable: bool,
     /// The line sets that run outside any test.
@@ -222,7 +222,7 @@ fn read_configuration(
     runner: Option<&str>,
     name: Option<&str>,
 ) -> Result<Option<(Option<u32>, Configuration)>> {
-    let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, startup_seconds,
+    let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, loading_seconds,
                       unrecordable, load_time, runner, openings
                FROM configurations WHERE ?1 IS NULL OR runner = ?1
                ORDER BY own DESC, used DESC LIMIT 1";
@@ -232,7 +232,7 @@ fn read_configuration(
             openings: blob::unpack_ascending(&row.get::<_, Vec<u8>>(8)?)?,
             name: row.get(2)?,
             last_snapshot: row.get(3)?,
-            startup_seconds: row.get(4)?,
+            loading_seconds: row.get(4)?,
             unrecordable: row.get(5)?,
             load_time: blob::unpack_ascending(&row.get::<_, Vec<u8>>(6)?)?,
         };

@@ -74,6 +74,7 @@ def test_clock(moment):
     assert_eq!(ids[1..], odd);
     project.edit("shop", "101", "102");
     project.run("-x").fails().starts_with("clock");
+    project.run("-x").fails().starts_with("clock");
 }
 
 fn collecting_alone_is_left_alone(kit: &'static Pytest) {

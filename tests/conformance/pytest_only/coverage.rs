@@ -17,6 +17,7 @@ crate::scenarios![[old_pytest, new_pytest]:
     a_program_that_cannot_be_followed_is_affected_by_every_change,
     an_edited_test_file_affects_its_own_tests,
     only_stale_tests_are_recorded_again,
+    other_tests_run_the_projects_own_bytecode,
 ];
 
 const SHAPES: &str = include_str!("shapes.py");
@@ -184,6 +185,14 @@ fn an_edited_test_file_affects_its_own_tests(kit: &'static Pytest) {
     project.run("--affected").passes().ran_only(&["b1_plain", "b2_tax", "b3_price"]);
     project.replace("tests/test_b.py", "== 303", "== 300 + 3");
     project.run("--affected").passes().ran_only(&["b2_tax"]);
+}
+
+fn other_tests_run_the_projects_own_bytecode(kit: &'static Pytest) {
+    let tests = "def test_names():\n    log(f'names {depot.stock.__code__.co_names}')\n\ndef test_price():\n    log('price')\n    shop.price()\n";
+    let project = project(kit, &[("a", tests)]);
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    project.run("").passes().says("coverage of 1 test").ran_only(&["price", "names ()"]);
 }
 
 fn only_stale_tests_are_recorded_again(kit: &'static Pytest) {

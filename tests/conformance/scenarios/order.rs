@@ -61,6 +61,7 @@ fn an_empty_store_goes_by_the_git_diff(kit: &'static dyn Kit) {
     project.commit();
     project.edit("shop", "101", "102");
     project.run("-x").fails().starts_with("b3_price").says("since HEAD");
+    assert!(project.exported("changes.csv").contains(&kit.source("shop")));
 }
 
 fn an_exported_store_gives_the_same_orders(kit: &'static dyn Kit) {

@@ -32,6 +32,8 @@ pub struct Knowledge {
     pub pasts: Vec<Past>,
     /// The commit that git compared the working tree with, if it did.
     pub against: Option<String>,
+    /// That commit was asked for, so it counts for every test.
+    has_base: bool,
     runner: Option<String>,
     positions: FxHashMap<String, usize>,
     /// By test of the memory: its file is gone.
@@ -45,11 +47,14 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    /// Without `base`, git is asked only while the store has no state of the project to go by.
+    /// Without `base`, git is asked only for tests that have no run of their own to go by.
     pub fn new(project: &Project, memory: Memory, tree: &Tree, base: Option<&Comparison>) -> Self {
-        let latest = (base.is_none() && memory.configuration.is_none())
-            .then(|| git::latest(project.root()))
-            .flatten();
+        let runner =
+            memory.configuration.as_ref().map(|configuration| configuration.runner.clone());
+        let has_unrun_tests = runner.is_none()
+            || memory.tests.iter().any(|test| test.runner == runner && test.state.is_none());
+        let latest =
+            (base.is_none() && has_unrun_tests).then(|| git::latest(project.root())).flatten();
         let git = base.or(latest.as_ref());
         let changes = Changes::new(&memory, tree, git);
         let code = Code::new(&memory, tree, !changes.files.is_empty());
@@ -58,7 +63,8 @@ impl Knowledge {
         Self {
             pasts: Past::of_each(&memory.runs, memory.tests.len()),
             against: git.map(|git| git.against.clone()),
-            runner: memory.configuration.as_ref().map(|configuration| configuration.runner.clone()),
+            runner,
+            has_base: base.is_some(),
             positions: memory.tests.iter().map(|test| test.name.clone()).zip(0..).collect(),
             is_gone: memory
                 .tests

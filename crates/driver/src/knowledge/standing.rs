@@ -6,8 +6,8 @@ use firstfail_runners::Footprint;
 use firstfail_store::Fidelity;
 use rustc_hash::FxHashSet;
 
-use super::changes::Baseline;
-use super::{Knowledge, View, reach};
+use super::changes::{Baseline, FileChange};
+use super::{Knowledge, View, reach, site};
 
 /// One test's standing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -77,6 +77,35 @@ impl Knowledge {
         !self.changes.files.is_empty()
             || self.runners_tests().next().is_none()
             || self.runners_tests().any(needs_recording)
+    }
+
+    /// Whether what is known to run at load time still holds: every change lies inside a function
+    /// that only tests run, and every test has been recorded before.
+    pub fn knows_load_time(&self) -> bool {
+        let is_inside_functions = |change: &FileChange| {
+            let is_inside = |hunk| {
+                self.code
+                    .file(&change.path)
+                    .and_then(|file| site::functions(&self.code, file, hunk))
+                    .is_some()
+            };
+            !change.hunks.is_empty() && change.hunks.iter().all(is_inside)
+        };
+        self.code.load_time().next().is_some()
+            && self.changes.files.iter().all(is_inside_functions)
+            && self.runners_tests().all(|known| {
+                self.was_recorded(known)
+                    || self.memory.tests[known].unrecordable
+                    || self.is_usually_skipped(Some(known))
+            })
+    }
+
+    /// Whether a test has coverage from this configuration, however old.
+    pub fn was_recorded(&self, known: usize) -> bool {
+        self.memory.tests[known]
+            .state
+            .as_ref()
+            .is_some_and(|state| state.is_own && state.coverage.is_some())
     }
 
     /// Whether a test is new, or ran changed code: by its stored coverage, or by `fresh`.

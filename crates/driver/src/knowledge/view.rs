@@ -24,6 +24,11 @@ pub struct View {
 }
 
 impl View {
+    /// Whether git's diff counts for any of these tests.
+    pub fn uses_git(&self) -> bool {
+        self.compared.contains_key(&Baseline::Git)
+    }
+
     /// What some of these tests have yet to pass on.
     pub fn change(&self) -> &Change {
         &self.suite.changes[0]
@@ -40,7 +45,8 @@ impl Knowledge {
             let passed_on =
                 known.and_then(|known| self.memory.tests[known].state.as_ref()?.passed_on);
             let snapshot = passed_on.or(self.last_snapshot()).map(Baseline::Snapshot);
-            let git = self.against.as_ref().map(|_| Baseline::Git);
+            let git = (self.against.is_some() && (self.has_base || passed_on.is_none()))
+                .then_some(Baseline::Git);
             snapshot
                 .into_iter()
                 .chain(git)
@@ -69,7 +75,7 @@ impl Knowledge {
                 &compared,
                 tests.len(),
             )],
-            history: self.history(&known),
+            history: self.history(&known, &models),
             ..Suite::default()
         };
         View { suite, known, compared }
@@ -130,10 +136,11 @@ impl Knowledge {
         readers.into_iter().map(|(path, tests)| Readers { path: path.to_owned(), tests }).collect()
     }
 
-    fn history(&self, known: &[Option<usize>]) -> Vec<Run> {
+    /// An unknown id also has the past of the case that it replaces.
+    fn history(&self, known: &[Option<usize>], models: &[Option<usize>]) -> Vec<Run> {
         let mut listed = vec![None; self.memory.tests.len()];
-        (0..)
-            .zip(known)
+        let owners = (0..).zip(models).chain((0..).zip(known));
+        owners
             .filter_map(|(test, &known)| Some((test, known?)))
             .for_each(|(test, known)| listed[known] = Some(test));
         let of_listed = |run: &Run| {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
-use firstfail_runners::{Ending, Pass, was_interrupted};
+use firstfail_runners::{Ending, Pass, RecordRequest, was_interrupted};
 
 use super::aside::{Aside, Findings, with_container_before};
 use super::main_pass::{Planned, Record};
@@ -190,7 +190,10 @@ impl Judge<'_> {
     fn confirm_error(&mut self, record: &Record) -> Result<()> {
         let running = record.planned.as_ref().filter(|planned| !planned.listing.has_errors);
         let is_reordered = running.is_some_and(|planned| !is_native(&planned.plan.order));
-        if record.request.is_none() && !is_reordered {
+        let has_recorded = running.is_some_and(|planned| !planned.plan.record.is_empty());
+        let was_instrumented =
+            record.request.as_ref().is_some_and(|request| !request.starts_late || has_recorded);
+        if !was_instrumented && !is_reordered {
             return Ok(());
         }
         let (native, ours) = running.map_or_else(Default::default, |planned| {
@@ -229,7 +232,10 @@ impl Judge<'_> {
 }
 
 fn is_instrumented(record: &Record, planned: &Planned, test: TestIndex) -> bool {
-    record.request.is_some() && (record.setting.alters_code || planned.plan.record.contains(&test))
+    let is_active =
+        |request: &RecordRequest| !request.starts_late || !planned.plan.record.is_empty();
+    record.request.as_ref().is_some_and(is_active)
+        && (record.setting.alters_code || planned.plan.record.contains(&test))
 }
 
 fn is_native(order: &[TestIndex]) -> bool {

@@ -61,7 +61,7 @@ pub fn opening(knowledge: &Knowledge, view: &View, first: Option<&str>) -> Openi
             .flat_map(|edit| &edit.lines)
             .filter(|line| line.kind != LineKind::Dependent)
             .count(),
-        against: knowledge.against.clone(),
+        against: knowledge.against.clone().filter(|_| view.uses_git()),
         first: first.map(str::to_owned),
         unbounded: None,
     }

@@ -22,7 +22,7 @@ use crate::git;
 use crate::knowledge::Knowledge;
 
 pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
-    let Record { prepared, setting, planned, .. } = record;
+    let Record { prepared, setting, planned, request } = record;
     let (Some(Ledger { mut store, mut tree }), knowledge) = (prepared.ledger, &*prepared.knowledge)
     else {
         return;
@@ -50,7 +50,8 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         add_listing(&mut lesson, knowledge, &planned);
         add_results(&mut lesson, &planned, verdict);
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
-        add_coverage(&mut lesson, knowledge, planned, &mut tree);
+        let saw_loading = request.is_some_and(|request| !request.starts_late);
+        add_coverage(&mut lesson, knowledge, planned, &mut tree, saw_loading);
     }
     let saved = absorb_by_products(stage, &lesson, knowledge, &mut tree)
         .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
@@ -83,7 +84,12 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
             .retired
             .extend(knowledge.memory.tests.iter().filter(is_removed).map(|test| test.name.clone()));
     }
-    lesson.startup_seconds = planned.startup_seconds;
+    // A run of a few files says little of the next full one.
+    let known =
+        knowledge.memory.configuration.as_ref().map(|configuration| configuration.loading_seconds);
+    let is_partial =
+        listing.tests.len() + listing.filtered_out.len() < knowledge.runners_tests().count() / 2;
+    lesson.loading_seconds = known.filter(|_| is_partial).unwrap_or(listing.loading_seconds);
     lesson.setups = planned.setups.clone().into_iter().collect();
 }
 
@@ -149,7 +155,13 @@ fn add_restraints(
     }
 }
 
-fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tree: &mut Tree) {
+fn add_coverage(
+    lesson: &mut Lesson,
+    knowledge: &Knowledge,
+    planned: Planned,
+    tree: &mut Tree,
+    saw_loading: bool,
+) {
     let Planned { footprints, mut load_time, mut openings, outlines, plan, .. } = planned;
     if footprints.iter().all(Option::is_none) {
         return;
@@ -161,7 +173,7 @@ fn add_coverage(lesson: &mut Lesson, knowledge: &Knowledge, planned: Planned, tr
         && plan.order.iter().all(|test| {
             is_covered(test) || lesson.tests[*test as usize].status == Some(Status::Skip)
         });
-    if !is_everything {
+    if !(is_everything && saw_loading) {
         load_time.push(knowledge.load_time());
         openings.push(knowledge.openings());
     }

@@ -32,7 +32,6 @@ pub struct Planned {
     pub decision: Decision,
     pub scouted: Scouted,
     pub plan: Plan,
-    pub startup_seconds: f64,
     pub stops_at_failure: bool,
     pub results: Vec<Option<TestResult>>,
     /// Tests in the order of their first verdicts.
@@ -73,7 +72,7 @@ impl Conductor for MainPass<'_> {
     }
 
     fn plan(&mut self, listing: Listing) -> Plan {
-        let (stage, startup_seconds) = (self.stage, self.stage.start.elapsed().as_secs_f64());
+        let stage = self.stage;
         let record = self.record.as_mut().expect("runners begin before they list");
         let knowledge = &*record.prepared.knowledge;
         let mut decision =
@@ -101,7 +100,8 @@ impl Conductor for MainPass<'_> {
 
         let failure =
             positions(&listing, &scouted.findings.failed().collect::<Vec<_>>()).first().copied();
-        let is_altered = record.request.is_some() && record.setting.alters_code;
+        let starts_late = record.request.as_ref().is_some_and(|request| request.starts_late);
+        let is_altered = record.request.is_some() && record.setting.alters_code && !starts_late;
         let confirms_itself = failure.is_some() && stops_at_failure && !is_altered;
         if !reorders {
             // Containers need not move for what the scout has cleared, nor once the news is out.
@@ -135,7 +135,15 @@ impl Conductor for MainPass<'_> {
                 .is_some_and(|known| knowledge.memory.tests[known].unrecordable);
             let is_wanted = stage.options.records_all
                 || decision.standings.tests[test as usize].needs_recording;
-            record.request.is_some() && is_wanted && !is_unrecordable && !confirms_itself
+            // What a test's first import runs can only be seen from the start.
+            let is_too_late = starts_late
+                && !decision.view.known[test as usize]
+                    .is_some_and(|known| knowledge.was_recorded(known));
+            record.request.is_some()
+                && is_wanted
+                && !is_too_late
+                && !is_unrecordable
+                && !confirms_itself
         };
         let plan = Plan {
             record: order.iter().copied().filter(is_recorded).collect(),
@@ -149,7 +157,6 @@ impl Conductor for MainPass<'_> {
             listing,
             decision,
             scouted,
-            startup_seconds,
             stops_at_failure,
             finished: Vec::new(),
             load_time: Vec::new(),

@@ -74,6 +74,7 @@ impl Prepared {
                 && knowledge.may_need_recording()
                 && !knowledge.is_unrecordable());
         is_wanted.then(|| RecordRequest {
+            starts_late: !stage.options.records_all && knowledge.knows_load_time(),
             leave_alone: knowledge.memory.left_alone.clone(),
             outlined: knowledge.outlines(tree).map(|(path, _)| path.to_owned()).collect(),
         })

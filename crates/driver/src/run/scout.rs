@@ -20,8 +20,10 @@ use crate::patterns::Patterns;
 const SHARE: f64 = 0.05;
 /// Nobody notices this much, however short the run.
 const UNNOTICED_SECONDS: f64 = 0.3;
-/// A runner that starts faster gets to the first test as soon as a second process could.
-const SLOW_START_SECONDS: f64 = 0.5;
+/// A runner that loads its tests faster gets to the first about as soon as a second process could.
+const SLOW_LOADING_SECONDS: f64 = 0.15;
+/// A generous guess, for launchers such as `uv run` and for heavy plugins.
+const RUNNER_START_SECONDS: f64 = 2.0;
 /// Each further file delays the scout's first test.
 const MOST_CONTAINERS: usize = 3;
 const MOST_TESTS: usize = 200;
@@ -75,14 +77,14 @@ pub fn beside_start_up<'scope>(
     scope: &'scope Scope<'scope, '_>,
     report: &Sender<Scouted>,
 ) {
-    let startup = knowledge
+    let loading = knowledge
         .memory
         .configuration
         .as_ref()
-        .map_or(0.0, |configuration| configuration.startup_seconds);
+        .map_or(0.0, |configuration| configuration.loading_seconds);
     let options = stage.options;
     if !stage.runner.capabilities().reorders_tests
-        || startup < SLOW_START_SECONDS
+        || loading < SLOW_LOADING_SECONDS
         || options.records_all
         || !knowledge.may_need_recording()
     {
@@ -98,7 +100,7 @@ pub fn beside_start_up<'scope>(
         .filter(|(name, _)| name.starts_with("::"))
         .map(|(_, seconds)| seconds)
         .sum();
-    let seconds = startup / 2.0 + SHARE / 2.0 * total - lasting;
+    let seconds = loading / 2.0 + SHARE / 2.0 * total - lasting;
 
     let mut containers: Vec<String> = Vec::new();
     let mut chosen = Vec::new();
@@ -142,11 +144,15 @@ pub fn beside_start_up<'scope>(
         }
         order
     };
-    let pass = Pass::Scout { containers, limit: limit(startup + lasting + seconds) };
+    let pass = Pass::Scout {
+        containers,
+        limit: limit(RUNNER_START_SECONDS + loading + lasting + seconds),
+    };
     let findings = SCOUT.run_chosen(stage, &pass, choose).unwrap_or_default();
     // The main pass has loaded altered code, so it cannot confirm the failure itself.
     let is_altered = findings.setting.as_ref().is_some_and(|setting| setting.alters_code)
-        && !knowledge.is_unrecordable();
+        && !knowledge.is_unrecordable()
+        && !knowledge.knows_load_time();
     let needs_check = options.stops_at_failure && is_altered && findings.failed().next().is_some();
     report
         .send(Scouted {

@@ -41,6 +41,7 @@ const PLUGIN: &[Embedded] = embed![
     "_firstfail/recording.py",
     "_firstfail/results.py",
     "_firstfail/startup.py",
+    "_firstfail/swap.py",
 ];
 const NO_TESTS_COLLECTED: i32 = 5;
 

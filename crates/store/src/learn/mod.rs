@@ -40,8 +40,8 @@ pub struct Lesson {
     pub leave_alone: Vec<String>,
     /// Seconds that each shared set-up took.
     pub setups: Vec<(String, f64)>,
-    /// The time until the tests were listed.
-    pub startup_seconds: f64,
+    /// The time that it takes to load the tests.
+    pub loading_seconds: f64,
     /// Instrumentation broke this project's tests.
     pub unrecordable: bool,
 }
@@ -95,12 +95,12 @@ impl Store {
 
 fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) -> Result<u32> {
     let id: u32 = store.query_row(
-        "INSERT INTO configurations (runner, name, used, last_snapshot, startup_seconds, unrecordable)
+        "INSERT INTO configurations (runner, name, used, last_snapshot, loading_seconds, unrecordable)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, startup_seconds = ?5,
+         ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, loading_seconds = ?5,
                                    unrecordable = max(unrecordable, ?6)
          RETURNING id",
-        params![lesson.runner, lesson.configuration, lesson.run.started, files.snapshot, lesson.startup_seconds, lesson.unrecordable],
+        params![lesson.runner, lesson.configuration, lesson.run.started, files.snapshot, lesson.loading_seconds, lesson.unrecordable],
         |row| row.get(0),
     )?;
     if let Some(load_time) = &lesson.load_time {

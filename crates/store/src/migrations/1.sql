@@ -77,8 +77,8 @@ CREATE TABLE configurations (
     name TEXT NOT NULL,
     used INTEGER NOT NULL,
     last_snapshot INTEGER,
-    -- The time from the command's start until it listed its tests.
-    startup_seconds REAL NOT NULL DEFAULT 0,
+    -- The time that it takes to load its tests.
+    loading_seconds REAL NOT NULL DEFAULT 0,
     -- Instrumentation broke this project's tests.
     unrecordable INTEGER NOT NULL DEFAULT 0,
     -- An ascending list of the line sets that run outside any test.

@@ -1,7 +1,7 @@
 """Rewrites a module's syntax tree so that each block of a function reports its first run.
 
-A probe reads `if FLAGS[n]: FLAGS[n] = HIT(key + n)`. It makes no Python call, and once it has
-reported it costs one look-up.
+A probe reads `if FLAG: FLAG = HIT(site)`. It makes no Python call, and once it has reported it
+costs one look-up of a global, which is the least that Python offers.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ from typing import Any
 
 # Dunder names escape `import *`, name mangling and checks of a module's public names. As module
 # globals, they travel with a function that is pickled by value.
-FLAGS = "__firstfail_flags__"
 HIT = "__firstfail_hit__"
+FLAG = "__firstfail_{}__".format
 
 Block = list[int]
 
@@ -32,7 +32,7 @@ def add_probes(module: ast.Module, key: int) -> list[Block]:
     while start < len(module.body) and getattr(module.body[start], "module", "") == "__future__":
         start += 1
     hooks = "__import__('sys').modules['_firstfail.probes']"
-    module.body.insert(start, _statement(f"{FLAGS}, {HIT} = {hooks}.module_started({key})"))
+    module.body.insert(start, _statement(f"{hooks}.module_started({key})"))
     module.body.append(_statement(f"{hooks}.module_finished({key})"))
     return rewriter.blocks
 
@@ -66,6 +66,8 @@ class _Rewriter:
     def __init__(self, key: int) -> None:
         self.blocks: list[Block] = []
         self._key = key
+        self._flags: list[str] = []
+        """Those of the function being rewritten."""
 
     def outside_functions(self, body: list[ast.stmt]) -> None:
         """Bodies of modules and classes get no probes: a name there would become an attribute."""
@@ -79,8 +81,11 @@ class _Rewriter:
     def _function(self, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         start = _first_statement(function.body)
         body = function.body[start:]
+        outer_flags, self._flags = self._flags, []
         self._body(body, None)
-        function.body[start:] = body
+        if self._flags:
+            function.body[start:] = [ast.Global(self._flags, **_NOWHERE), *body]
+        self._flags = outer_flags
 
     def _body(self, body: list[ast.stmt], block: Block | None) -> bool:
         """Go on with `block`, or start one. Return whether the body can be left part of the way."""
@@ -122,10 +127,9 @@ class _Rewriter:
         return any(exits)
 
     def _probe(self, block: Block) -> ast.stmt:
-        number = ast.Constant(len(self.blocks), **_NOWHERE)
-        site = ast.Constant(self._key + len(self.blocks), **_NOWHERE)
+        flag, site = FLAG(len(self.blocks)), ast.Constant(self._key + len(self.blocks), **_NOWHERE)
         self.blocks.append(block)
-        flags = ast.Name(FLAGS, _LOAD, **_NOWHERE)
+        self._flags.append(flag)
         report = ast.Call(ast.Name(HIT, _LOAD, **_NOWHERE), [site], [], **_NOWHERE)
-        disarm = ast.Assign([ast.Subscript(flags, number, _STORE, **_NOWHERE)], report, **_NOWHERE)
-        return ast.If(ast.Subscript(flags, number, _LOAD, **_NOWHERE), [disarm], [], **_NOWHERE)
+        disarm = ast.Assign([ast.Name(flag, _STORE, **_NOWHERE)], report, **_NOWHERE)
+        return ast.If(ast.Name(flag, _LOAD, **_NOWHERE), [disarm], [], **_NOWHERE)

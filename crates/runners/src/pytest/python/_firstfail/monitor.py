@@ -55,6 +55,9 @@ class Monitor:
         monitoring.register_callback(tool, events.PY_RETURN, on_return)
         monitoring.set_events(tool, events.PY_START)
 
+    def catch_up(self, since: float) -> None:
+        """Monitoring needs nothing done to code that is loaded already."""
+
     def collect(self, into: Lines) -> None:
         # Other threads go on appending, so only the hits that were seen are removed.
         hits = self._hits[:]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,11 @@ class Ordering:
         self._link, self._names, self._follow = link, names, follow
         self._filtered_out: list[str] = []
         self._has_errors = False
+        self._clock = time.perf_counter
+        self._start = self._clock()
+
+    def pytest_sessionstart(self) -> None:
+        self._start = self._clock()
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         self._filtered_out += [self._names.id(item) for item in items if hasattr(item, "path")]
@@ -46,6 +52,7 @@ class Ordering:
             "tests": listing.describe(items, config, self._names),
             "filtered_out": self._filtered_out,
             "has_whole_containers": not is_narrowed and not self._has_errors,
+            "loading_seconds": self._clock() - self._start,
             "has_errors": self._has_errors,
             "stops_at_failure": config.getoption("maxfail", 0) == 1,
             "workers": listing.workers(config, len(items)),

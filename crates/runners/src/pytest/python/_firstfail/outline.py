@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import tokenize
+import warnings
 from collections.abc import Iterator
 from types import CodeType
 
@@ -11,6 +13,16 @@ _CO_OPTIMIZED = 1
 def is_function(code: CodeType) -> bool:
     """False for the body of a module or a class."""
     return bool(code.co_flags & _CO_OPTIMIZED)
+
+
+def compiled(filename: str) -> CodeType | None:
+    """None if the file is not, or is no longer, valid source."""
+    try:
+        with warnings.catch_warnings(), tokenize.open(filename) as file:
+            warnings.simplefilter("ignore")
+            return compile(file.read(), filename, "exec", dont_inherit=True)
+    except (OSError, SyntaxError, ValueError):
+        return None
 
 
 def _own_lines(code: CodeType) -> set[int]:

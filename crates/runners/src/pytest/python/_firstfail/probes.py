@@ -1,4 +1,4 @@
-"""Line coverage before Python 3.12, through probes added as the project's modules are imported.
+"""Line coverage before Python 3.12, through probes in the project's functions.
 
 Probed code goes in firstfail's own cache, never in the project's `.pyc` files.
 """
@@ -11,40 +11,47 @@ import gc
 import marshal
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
 from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .blocks import Block, add_probes
+from .blocks import FLAG, HIT, Block, add_probes
+from .swap import Swap
 
 if TYPE_CHECKING:
     from .recorder import Lines, Recorder
 
 _BLOCK_BITS = 20
 _BLOCK_MASK = (1 << _BLOCK_BITS) - 1
+_REWRITER = "_pytest.assertion.rewrite"
 
-Rewrite = Callable[[ast.Module, bytes], None]
 
-
-class _Module(NamedTuple):
+class Module(NamedTuple):
     path: str
     code: CodeType
     blocks: list[Block]
-    flags: list[bool | None]
+    flags: list[str]
+    namespaces: list[dict[str, Any]]
+    """The globals of each import of the file."""
     recorder: Recorder
 
+    def arm(self, namespace: dict[str, Any]) -> None:
+        namespace.update(dict.fromkeys(self.flags, True), **{HIT: _hits.append})
+        if not any(known is namespace for known in self.namespaces):
+            self.namespaces.append(namespace)
 
-_modules: dict[int, _Module] = {}
+
+_modules: dict[int, Module] = {}
 _hits: list[int] = []
 
 
-def module_started(key: int) -> tuple[list[bool | None], Callable[[int], None]]:
+def module_started(key: int) -> None:
     """The first statement of every probed module calls this."""
     module = _modules[key]
+    module.arm(sys._getframe(1).f_globals)
     module.recorder.module_started(module.path, module.code)
-    return module.flags, _hits.append
 
 
 def module_finished(key: int) -> None:
@@ -58,40 +65,43 @@ class _GetCode:
         self._probes, self._plain = probes, SourceFileLoader.get_code
 
     def __get__(self, loader: SourceFileLoader | None, owner: type | None = None) -> Any:
-        # Subclasses compile in their own way, to check types or expand macros.
-        probed = self._probes.load(loader.path) if type(loader) is SourceFileLoader else None
-        return (lambda _name: probed) if probed else self._plain.__get__(loader, owner)
+        probed = self._probes.load(getattr(loader, "path", ""), loader)
+        return (lambda _name: probed.code) if probed else self._plain.__get__(loader, owner)
 
 
 class Probes:
     def __init__(self, recorder: Recorder, cache: str) -> None:
         self._recorder, self._cache = recorder, cache
+        self._swap = Swap()
+        self._is_resting = False
         SourceFileLoader.get_code = _GetCode(self)  # type: ignore[method-assign,assignment]
-        if "_pytest.assertion.rewrite" in sys.modules:
-            self._probe_test_modules(sys.modules["_pytest.assertion.rewrite"])
+        if _REWRITER in sys.modules:
+            self._probe_test_modules(sys.modules[_REWRITER])
 
-    def _probe_test_modules(self, rewrite: Any) -> None:
+    def _probe_test_modules(self, rewriter: Any) -> None:
         """pytest compiles these itself, but first asks its cache; probed code is the answer."""
-        read_cache = rewrite._read_pyc
+        read_cache = rewriter._read_pyc
 
         def read_pyc(source: Any, *rest: Any) -> Any:
-            config = sys._getframe(1).f_locals["self"].config
+            probed = self.load(str(source), sys._getframe(1).f_locals.get("self"))
+            return probed.code if probed else read_cache(source, *rest)
 
-            def rewrite_asserts(tree: ast.Module, text: bytes) -> None:
-                rewrite.rewrite_asserts(tree, text, str(source), config)
+        rewriter._read_pyc = read_pyc
 
-            flavour = f"{rewrite.PYTEST_TAG} {config.getini('enable_assertion_pass_hook')}"
-            return self.load(str(source), rewrite_asserts, flavour) or read_cache(source, *rest)
-
-        rewrite._read_pyc = read_pyc
-
-    def load(
-        self, filename: str, first: Rewrite | None = None, flavour: str = ""
-    ) -> CodeType | None:
+    def load(self, filename: str, loader: Any) -> Module | None:
         """None for what is not ours to probe or does not compile: Python's own loader says why."""
+        # Other loaders compile in their own way, to check types or expand macros.
+        is_test_module = type(loader).__module__ == _REWRITER
+        if self._is_resting or not (is_test_module or type(loader) is SourceFileLoader):
+            return None
         path = self._recorder.follows(filename)
         if path is None:
             return None
+        config = loader.config if is_test_module else None
+        flavour = config and (
+            sys.modules[_REWRITER].PYTEST_TAG,
+            config.getini("enable_assertion_pass_hook"),
+        )
         identity = f"{filename} {flavour} {sys.flags.optimize} {sys.implementation.cache_tag}"
         name = source_hash(os.fsencode(identity)).hex()
         key = int(name[:10], 16) << _BLOCK_BITS
@@ -99,16 +109,16 @@ class Probes:
             with open(filename, "rb") as file:
                 source = file.read()
             code, blocks = self._cached(
-                name, source, lambda: _compile(source, filename, key, first)
+                name, source, lambda: _compile(source, filename, key, config)
             )
         except (OSError, SyntaxError, ValueError, RecursionError, Warning):
             self._recorder.load_time.reads.add(path)
             return None
-        # Functions from an earlier import of this file still use its flags.
-        flags = _modules[key].flags if key in _modules else []
-        flags += [True] * (len(blocks) - len(flags))
-        _modules[key] = _Module(path, code, blocks, flags, self._recorder)
-        return code
+        flags = [sys.intern(FLAG(number)) for number in range(len(blocks))]
+        # Functions from an earlier import of this file go on reporting.
+        namespaces = _modules[key].namespaces if key in _modules else []
+        _modules[key] = Module(path, code, blocks, flags, namespaces, self._recorder)
+        return _modules[key]
 
     def _cached(
         self, name: str, source: bytes, make: Callable[[], tuple[CodeType, list[Block]]]
@@ -125,6 +135,10 @@ class Probes:
             os.replace(draft.name, entry)
         return made
 
+    def catch_up(self, since: float) -> None:
+        with _without_garbage_collection():
+            self._swap.probe_loaded_functions(self, self._recorder, since)
+
     def collect(self, into: Lines) -> None:
         # Other threads go on appending, so only the hits that were seen are removed.
         sites = _hits[:]
@@ -134,28 +148,35 @@ class Probes:
             number = site & _BLOCK_MASK
             if site - number != last:
                 last = site - number
-                path, _, blocks, flags, _ = _modules[last]
+                path, _, blocks, flags, namespaces, _ = _modules[last]
                 lines = into.setdefault(path, set())
-            flags[number] = True
             if number < len(blocks):
                 lines.update(blocks[number])
+                for namespace in namespaces:
+                    namespace[flags[number]] = True
 
     def rest(self) -> None:
-        """Each probe reports once more, and then stays quiet."""
+        """Probes that were there from the import report once more, and then stay quiet."""
+        self._is_resting = True
+        self._swap.undo()
 
 
-def _compile(
-    source: bytes, filename: str, key: int, first: Rewrite | None
-) -> tuple[CodeType, list[Block]]:
-    # A syntax tree is a burst of small objects with no garbage in it.
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """For bursts of small objects with no garbage among them."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        tree = ast.parse(source, filename)
-        if first is not None:
-            first(tree, source)
-        blocks = add_probes(tree, key)
-        return compile(tree, filename, "exec", dont_inherit=True), blocks
+        yield
     finally:
         if was_collecting:
             gc.enable()
+
+
+def _compile(source: bytes, filename: str, key: int, config: Any) -> tuple[CodeType, list[Block]]:
+    with _without_garbage_collection():
+        tree = ast.parse(source, filename)
+        if config is not None:
+            sys.modules[_REWRITER].rewrite_asserts(tree, source, filename, config)
+        blocks = add_probes(tree, key)
+        return compile(tree, filename, "exec", dont_inherit=True), blocks

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, Protocol
 
-from .outline import load_time_lines, outline
+from .outline import compiled, load_time_lines, outline
 from .project import Project
 
 Lines = dict[str, set[int]]
@@ -31,6 +31,9 @@ class Footprint:
 
 
 class Tracer(Protocol):
+    def catch_up(self, since: float) -> None:
+        """Also trace the code that was loaded between that time and now."""
+
     def collect(self, into: Lines) -> None:
         """Add the lines that ran since the last call, and watch for them again."""
 
@@ -50,7 +53,8 @@ class Recorder:
         self._open = [self.load_time]
         self._imports: dict[str, Footprint] = {}
         self._modules: dict[str, CodeType] = {}
-        self._unreported: list[str] = []
+        self._unreported: dict[str, str] = {}
+        self._followed: set[str] = set()
         self._tracer = _start_tracer(self, cache)
 
     @property
@@ -68,7 +72,14 @@ class Recorder:
             # Whoever uses it is unknown, so it counts for everyone.
             self.load_time.reads.add(path)
             return None
+        if path is not None and path not in self._followed:
+            self._followed.add(path)
+            self._unreported[path] = filename
         return path
+
+    def catch_up(self, since: float) -> None:
+        """For a recorder that starts after the project's code was loaded."""
+        self._tracer.catch_up(since)
 
     def finish_loading(self) -> None:
         """From here on, what happens outside any footprint is dropped."""
@@ -100,7 +111,6 @@ class Recorder:
         if self.current is not self.load_time and path not in self._imports:
             self._imports[path] = self.open()
         self._modules[path] = code
-        self._unreported.append(path)
         self.current.modules.add(path)
 
     def module_finished(self, path: str) -> None:
@@ -115,10 +125,10 @@ class Recorder:
     def new_outlines(self, known: set[str]) -> Iterator[dict[str, Any]]:
         """Outlines of the modules loaded since the last call, but for the `known`."""
         while self._unreported:
-            path = self._unreported.pop()
-            if path not in known:
+            path, filename = self._unreported.popitem()
+            if path not in known and (code := self._modules.get(path) or compiled(filename)):
                 known.add(path)
-                yield {"path": path, "functions": outline(self._modules[path])}
+                yield {"path": path, "functions": outline(code)}
 
     def describe(self, footprint: Footprint) -> dict[str, Any]:
         for path in footprint.modules & self._modules.keys():

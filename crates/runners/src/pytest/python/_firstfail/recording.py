@@ -17,7 +17,6 @@ from .recorder import Footprint, Recorder
 class Recording:
     def __init__(self, link: Link, project: Project, settings: dict[str, Any]) -> None:
         self._link, self._settings = link, settings
-        already_loaded = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
         self._recorder = Recorder(project, settings["leave_alone"], settings["cache"])
         self._effects = Effects(self._recorder)
         self._outlined = set(settings["outlined"])
@@ -26,8 +25,11 @@ class Recording:
         self._used_fixtures: list[object] = []
         self._fixtures: dict[object, Footprint] = {}
         self._has_reported = False
-        for namespace in already_loaded:
-            self._note_load_time_read(namespace.get("__file__"))
+        if settings["starts_late"]:
+            self._recorder.catch_up(settings["started"])
+        else:
+            for module in list(sys.modules.values()):
+                self._note_load_time_read(getattr(module, "__dict__", {}).get("__file__"))
 
     def _note_load_time_read(self, file: object) -> None:
         path = self._recorder.project.relative(str(file)) if file else None

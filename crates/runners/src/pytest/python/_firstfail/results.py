@@ -18,8 +18,9 @@ Wrapper = Generator[None, Any, None]
 
 
 class Results:
-    def __init__(self, link: Link, names: Names, recording: Recording | None) -> None:
-        self._link, self._names, self._recording = link, names, recording
+    def __init__(self, link: Link, names: Names) -> None:
+        self._link, self._names = link, names
+        self.recording: Recording | None = None
         # Held here, where libraries that freeze time do not look.
         self._clock = time.perf_counter
         self._positions: dict[pytest.Item, int] = {}
@@ -32,8 +33,8 @@ class Results:
     def follow(self, positions: dict[pytest.Item, int], plan: dict[str, Any]) -> None:
         self._positions = positions
         self._by_node_id = {item.nodeid: position for item, position in positions.items()}
-        if self._recording:
-            self._recording.follow(plan)
+        if self.recording:
+            self.recording.follow(plan)
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_runtest_protocol")
     def pytest_runtest_protocol_unless_stopped(self, item: pytest.Item) -> bool | None:
@@ -48,13 +49,13 @@ class Results:
             return
         self._link.send("started", position)
         self._running, self._shared_seconds = item, 0.0
-        if self._recording:
-            self._recording.test_started(position)
+        if self.recording:
+            self.recording.test_started(position)
         start = self._clock()
         outcome = yield
         seconds = self._clock() - start - self._shared_seconds
         self._running = None
-        footprint = self._recording.test_finished() if self._recording else None
+        footprint = self.recording.test_finished() if self.recording else None
         # After Ctrl-C or `pytest.exit`, a test that has not failed has no verdict.
         if outcome.excinfo is None or "failed" in self._outcomes.get(position, ()):
             self._finish(position, seconds, footprint)

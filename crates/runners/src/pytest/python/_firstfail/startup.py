@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,23 @@ def start() -> Callable[..., Any]:
         "alters_code": sys.version_info < (3, 12),
     }
     request = link.ask("hello", setting)
-    recording = None
-    if request is not None:
+    settings = {**session, **(request or {}), "started": time.time()}
+    results = Results(link, names)
+
+    def start_recording() -> object:
         from .recording import Recording
 
-        recording = Recording(link, project, {**session, **request})
-    results = Results(link, names, recording)
-    plugins = [results, Ordering(link, names, results.follow), *filter(None, [recording])]
+        results.recording = Recording(link, project, settings)
+        return results.recording
+
+    def follow(positions: dict[pytest.Item, int], plan: dict[str, Any]) -> None:
+        if plan["record"] and results.recording is None:
+            next(iter(positions)).config.pluginmanager.register(start_recording(), "firstfail-late")
+        results.follow(positions, plan)
+
+    plugins: list[object] = [results, Ordering(link, names, follow)]
+    if request is not None and not request["starts_late"]:
+        plugins.append(start_recording())
     pending = [_Startup(link, session, plugins)]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
