@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("subjects", nargs="*", help="names; by default all that the part has")
     parser.add_argument("--faults", type=int, help="by default 10, or 3 for verdicts")
     parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     known = {subject.name: subject for subject in PARTS[arguments.part]}
     if unknown := set(arguments.subjects) - set(known):
         parser.error(f"no subject {', '.join(unknown)}; choose from {', '.join(known)}")

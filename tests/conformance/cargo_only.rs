@@ -9,6 +9,7 @@ crate::scenarios![[cargo_test]:
     whole_binaries_decide_though_the_tests_pass_apart,
     a_binary_too_slow_to_scout_runs_ahead_and_prints_in_its_place,
     a_binary_that_needs_an_earlier_one_is_forgiven,
+    what_a_scout_leaves_behind_does_not_turn_the_build_red,
     the_projects_own_runner_is_kept,
     quiet_output_and_threads_give_every_verdict,
     recording_a_broken_tree_fails_and_leaves_no_profile,
@@ -105,6 +106,17 @@ fn a_binary_that_needs_an_earlier_one_is_forgiven(kit: &'static dyn Kit) {
         &project.read("tests/b.rs").replace("std::fs::read(", "std::fs::remove_file("),
     );
     project.run("").passes().says("order-dependent, and kept in place from now on: store::b needs");
+}
+
+fn what_a_scout_leaves_behind_does_not_turn_the_build_red(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &[]);
+    let makes = "#[test]\nfn a_makes() {\n    store::shop::price();\n    std::fs::create_dir(\"target/made\").unwrap();\n}\n";
+    project.write("tests/a.rs", &format!("{makes}#[test]\nfn b_removes() {{\n    std::fs::remove_dir(\"target/made\").unwrap();\n}}\n"));
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    project.run("").passes().says("trying tests ahead broke the run");
+    project.edit("shop", "100 + 1", "101");
+    project.run("").passes().never_says("FAILED");
 }
 
 fn the_projects_own_runner_is_kept(kit: &'static dyn Kit) {

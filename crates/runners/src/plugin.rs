@@ -1,7 +1,7 @@
 //! Our end of the protocol that code inside a runner speaks: one JSON value a line, each way.
 //!
-//! Each process of the runner connects. `hello`, `listing` and `failed` wait for an answer, and
-//! `"stop"` can be sent at any time.
+//! Each process of the runner connects. `hello`, `listing`, `failed` and `tearing_down` wait for an
+//! answer, and `"stop"` can be sent at any time.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -31,6 +31,7 @@ enum Message {
     Listing(Listing),
     Started(TestIndex),
     Failed(TestIndex),
+    TearingDown(TestIndex),
     Finished {
         test: TestIndex,
         #[serde(with = "StatusName")]
@@ -74,6 +75,9 @@ pub struct Server {
     news: Receiver<News>,
 }
 
+/// A path, and its contents if it exists.
+pub type StateFile = (PathBuf, Option<Vec<u8>>);
+
 /// What came of serving one command.
 #[derive(Default)]
 pub struct Served {
@@ -83,8 +87,8 @@ pub struct Served {
     pub left_out_all: bool,
     /// A test was cut short from inside the runner.
     pub was_abandoned: bool,
-    /// Each with its contents before the run.
-    pub state_files: Vec<(PathBuf, Option<Vec<u8>>)>,
+    /// As they were before the run.
+    pub state_files: Vec<StateFile>,
 }
 
 impl Server {
@@ -133,6 +137,7 @@ impl Server {
             request: None,
             plan: None,
             is_stopped: false,
+            retries_crashes: false,
             served: Served::default(),
         };
         let mut deadline = limit.map(|limit| Instant::now() + limit);
@@ -192,6 +197,7 @@ struct Session<'a> {
     request: Option<RecordRequest>,
     plan: Option<(Vec<ListedTest>, Plan)>,
     is_stopped: bool,
+    retries_crashes: bool,
     served: Served,
 }
 
@@ -219,6 +225,10 @@ impl Session<'_> {
                 self.report(Event::Failed(test));
                 self.peers[peer].tell(&"heard");
             }
+            Message::TearingDown(test) => {
+                self.report(Event::TearingDown(test));
+                self.peers[peer].tell(&"heard");
+            }
             Message::Finished { test, status, seconds, footprint } => {
                 self.peers[peer].running = None;
                 self.report(Event::Finished(test, TestResult::timed(status, seconds)));
@@ -235,6 +245,7 @@ impl Session<'_> {
 
     fn answer_listing(&mut self, peer: usize, listing: Listing) {
         let tests = listing.tests.clone();
+        self.retries_crashes = listing.retries_crashes;
         let (planned, plan) =
             self.plan.get_or_insert_with(|| (tests.clone(), self.conductor.plan(listing)));
         self.served.left_out_all = plan.order.is_empty() && !planned.is_empty();
@@ -252,7 +263,9 @@ impl Session<'_> {
     fn lose(&mut self, peer: usize, was_ended: bool) {
         self.peers[peer].is_connected = false;
         if let Some((test, start)) = self.peers[peer].running.take().filter(|_| !was_ended) {
-            self.report(Event::Failed(test));
+            if !self.retries_crashes {
+                self.report(Event::Failed(test));
+            }
             self.report(Event::Finished(
                 test,
                 TestResult::timed(Status::Fail, start.elapsed().as_secs_f64()),

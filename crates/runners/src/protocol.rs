@@ -39,7 +39,10 @@ pub struct Listing {
     pub has_errors: bool,
     /// The command itself says to stop at the first failure.
     pub stops_at_failure: bool,
-    /// The time spent loading tests, which a scout of a few files is mostly spared.
+    /// A test that takes its worker down is tried again.
+    pub retries_crashes: bool,
+    /// The time spent loading tests, which a scout of a few files is mostly spared; 0 if a second
+    /// process must not run alongside.
     pub loading_seconds: f64,
     /// How tests run side by side.
     pub workers: Workers,
@@ -94,6 +97,8 @@ pub struct Plan {
 pub enum Event {
     /// A test is failing; it may still have to tear down.
     Failed(TestIndex),
+    /// A test is about to tear down, so a stop now lets it close what it shares with others.
+    TearingDown(TestIndex),
     /// A test's verdict. A later one replaces it.
     Finished(TestIndex, TestResult),
     /// What a test ran.

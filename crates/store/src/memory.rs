@@ -107,6 +107,8 @@ pub struct Configuration {
     pub loading_seconds: f64,
     /// Instrumentation broke this project's tests.
     pub unrecordable: bool,
+    /// So did a scout.
+    pub unscoutable: bool,
     /// The line sets that run outside any test.
     pub load_time: Vec<u32>,
     /// The line sets that open the project's files.
@@ -223,12 +225,13 @@ fn read_configuration(
     name: Option<&str>,
 ) -> Result<Option<(Option<u32>, Configuration)>> {
     let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, loading_seconds,
-                      unrecordable, load_time, runner, openings
+                      unrecordable, load_time, runner, openings, unscoutable
                FROM configurations WHERE ?1 IS NULL OR runner = ?1
                ORDER BY own DESC, used DESC LIMIT 1";
     let mut found: Vec<_> = select(store, sql, params![runner, name], |row| {
         let configuration = Configuration {
             runner: row.get(7)?,
+            unscoutable: row.get(9)?,
             openings: blob::unpack_ascending(&row.get::<_, Vec<u8>>(8)?)?,
             name: row.get(2)?,
             last_snapshot: row.get(3)?,

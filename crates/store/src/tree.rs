@@ -171,6 +171,7 @@ impl Tree {
     }
 }
 
+/// May name a file twice.
 fn list(root: &Path) -> Result<Vec<String>> {
     let is_project = |entry: &ignore::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -189,7 +190,11 @@ fn list(root: &Path) -> Result<Vec<String>> {
             entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"),
         )
     };
-    let paths: Vec<String> = files.filter_map(relative).take(MAX_FILES + 1).collect();
+    let mut paths: Vec<String> = files.filter_map(relative).take(MAX_FILES + 1).collect();
+    // Git ignores these, yet tests depend on them, even by their absence.
+    let names =
+        fs::read_dir(root)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    paths.extend(names.filter(|name| name == ".env" || name.starts_with(".env.")));
     if paths.len() > MAX_FILES {
         return Err(StoreError::TooManyFiles { root: root.to_owned(), limit: MAX_FILES });
     }

@@ -153,14 +153,22 @@ fn close(summary: &Summary, options: &Options) -> String {
     if summary.recorded > 0 && summary.failed.is_empty() {
         parts.push(format!("recorded the coverage of {}", counted(summary.recorded, "test")));
     }
+    if summary.code != 0
+        && summary.failed.is_empty()
+        && summary.unreported == 0
+        && !summary.ran_unchanged
+    {
+        parts.push(format!("the runner reported another error, with exit code {}", summary.code));
+    }
+    if summary.gave_up_scouting {
+        parts.push("trying tests ahead broke the run, and stops from now on".to_owned());
+    }
     if summary.was_order_ignored {
         parts.push("another plugin overrode our order".to_owned());
     }
     if summary.wants_recording {
-        parts.push(
-            "`firstfail record` with this command would tell which tests run the lines you edit"
-                .to_owned(),
-        );
+        parts
+            .push("coverage is missing or out of date, and `firstfail record` takes it".to_owned());
     }
     parts.join("; ")
 }

@@ -83,5 +83,7 @@ pub fn cargo_test() -> Option<&'static cargo::CargoTest> {
 pub fn skip(missing: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     assert!(std::env::var_os("CI").is_none(), "{test} needs {missing}");
-    writeln!(std::io::stderr(), "SKIPPED {test}: it needs {missing}").unwrap();
+    std::io::stderr()
+        .write_all(format!("SKIPPED {test}: it needs {missing}\n").as_bytes())
+        .unwrap();
 }

@@ -7,6 +7,9 @@ use crate::project::{Project, USUAL};
 
 crate::scenarios![[old_pytest, new_pytest]:
     reports_agree_with_the_final_verdict,
+    last_failed_sees_the_cache_from_before_the_run,
+    a_stop_tears_down_inside_the_last_test,
+    a_session_that_cleans_up_gets_no_scout,
     a_real_failure_under_x_costs_only_its_own_file,
     the_scout_fails_before_a_slow_collection_ends,
     a_test_that_needs_another_modules_import_is_cleared_by_the_main_run,
@@ -30,6 +33,37 @@ fn reports_agree_with_the_final_verdict(kit: &'static Pytest) {
     project.edit("depot", "202", "203");
     project.run("").fails().never_says("report.xml");
     assert!(project.read("report.xml").contains(r#"failures="1" skipped="0" tests="3""#));
+}
+
+fn last_failed_sees_the_cache_from_before_the_run(kit: &'static Pytest) {
+    let mut project = Project::learned(
+        kit,
+        &[("a", &[("a1_sets", &[SetFlag]), ("a2_needs", &[NeedFlag, Check("price")])])],
+    );
+    project.add_arguments("--lf");
+    project.edit("shop", "101", "100 + 1");
+    project.run("").passes().says("order-dependent");
+    project.bare().passes().ran_only(&["a1_sets", "a2_needs"]);
+}
+
+fn a_stop_tears_down_inside_the_last_test(kit: &'static Pytest) {
+    let tests = "@pytest.fixture(scope='module')\ndef shared():\n    yield\n    raise OSError\n\n\
+                 def test_1(shared):\n    assert False\n\ndef test_2(shared):\n    pass\n";
+    let mut project = project(kit, &[("a", tests)]);
+    project.add_arguments("--junitxml=report.xml");
+    project.run("-x").fails().never_says("Traceback");
+    assert!(project.read("report.xml").contains(r#"errors="1" failures="1""#));
+}
+
+fn a_session_that_cleans_up_gets_no_scout(kit: &'static Pytest) {
+    let project = project(
+        kit,
+        &[("a", SLOW_MODULE), ("b", "def test_price():\n    log('price')\n    shop.price()\n")],
+    );
+    project.write("conftest.py", "def pytest_sessionfinish():\n    pass\n");
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    assert_eq!(project.run("").passes().started, ["collected", "price", "slow"]);
 }
 
 fn a_real_failure_under_x_costs_only_its_own_file(kit: &'static Pytest) {

@@ -16,6 +16,9 @@ crate::scenarios![[old_pytest, new_pytest]:
     a_cached_data_file_affects_all_who_may_use_it,
     a_program_that_cannot_be_followed_is_affected_by_every_change,
     an_edited_test_file_affects_its_own_tests,
+    a_result_that_is_cached_under_another_name_affects_its_users,
+    options_and_code_outside_the_project_count_as_changes,
+    a_test_that_patches_os_is_recorded,
     only_stale_tests_are_recorded_again,
     other_tests_run_the_projects_own_bytecode,
 ];
@@ -193,6 +196,42 @@ fn other_tests_run_the_projects_own_bytecode(kit: &'static Pytest) {
     project.learn();
     project.edit("shop", "101", "100 + 1");
     project.run("").passes().says("coverage of 1 test").ran_only(&["price", "names ()"]);
+}
+
+fn a_result_that_is_cached_under_another_name_affects_its_users(kit: &'static Pytest) {
+    let tests = "import names\n\n@pytest.mark.parametrize('n', '12')\ndef test_user(n):\n    log(n)\n    names.get('a')\n\ndef test_other():\n    log('other')\n";
+    let project = project(kit, &[("a", tests)]);
+    project.write("names.py", "import functools\nfrom shop import price as make\n\nMAKERS = {\n    'a': make,\n}\n\ndef _get(key):\n    return MAKERS[key]()\n\nget = functools.cache(_get)\n");
+    project.learn();
+    project.edit("shop", "101", "102");
+    project.run("--affected").passes().ran_only(&["1", "2"]);
+}
+
+fn options_and_code_outside_the_project_count_as_changes(kit: &'static Pytest) {
+    let mut project = project(
+        kit,
+        &[(
+            "a",
+            "import outside, warnings\n\ndef test_a():\n    assert outside.VALUE\n    warnings.warn('old')\n",
+        )],
+    );
+    project.write("../library/outside.py", "VALUE = 1\n");
+    let library = project.scratch.path().join("library");
+    project.set("PYTHONPATH", library.to_str().unwrap());
+    project.learn();
+    project.add_arguments("-k test_a --tb=short");
+    project.run("--affected").passes().says("1 left out");
+    project.write("../library/outside.py", "VALUE = 0\n");
+    project.run("--affected").fails();
+    project.write("../library/outside.py", "VALUE = 1\n");
+    project.run("--affected").passes();
+    project.add_arguments("-W error");
+    project.run("--affected").fails();
+}
+
+fn a_test_that_patches_os_is_recorded(kit: &'static Pytest) {
+    let test = "from unittest import mock\n\ndef test_a():\n    with mock.patch('os.getcwd') as getcwd, open('label.txt'):\n        getcwd.assert_not_called()\n";
+    project(kit, &[("a", test)]).run("").passes().never_says("FAILED");
 }
 
 fn only_stale_tests_are_recorded_again(kit: &'static Pytest) {

@@ -12,6 +12,7 @@ crate::scenarios![[old_pytest, new_pytest]:
     an_order_that_is_overridden_is_noticed,
     a_slow_fixture_is_set_up_once_and_billed_to_no_test,
     a_retried_test_is_flaky_and_green,
+    a_retried_crash_does_not_stop_the_run,
     workers_share_the_top_tests_and_start_the_longest_early,
     a_stop_reaches_every_worker,
 ];
@@ -121,6 +122,14 @@ fn a_retried_test_is_flaky_and_green(kit: &'static Pytest) {
     );
     project.add_arguments("-p pytest_rerunfailures --reruns 2");
     project.run("-x").passes().says("flaky: tests/test_a.py::test_retried").never_says("FAILED");
+}
+
+fn a_retried_crash_does_not_stop_the_run(kit: &'static Pytest) {
+    let test = "def test_crashes_once():\n    log('try')\n    if open(os.environ['TEST_LOG']).read().count('try') == 1:\n        os._exit(3)\n";
+    let mut project = project(kit, &[("a", test)]);
+    project.add_arguments("-p xdist -p pytest_rerunfailures -n 1 --reruns 1");
+    project.bare().passes();
+    project.run("-x").passes();
 }
 
 fn many(count: usize, seconds: f64) -> String {

@@ -116,7 +116,10 @@ fn a_skip_teaches_no_time_and_times_keep_microseconds(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &[("a", &[("quick", &[]), ("slow", &[Sleep(300)])])]);
     let before = project.costs();
     assert!(before[&kit.id("a", "slow")] >= 0.2, "{before:?}");
-    assert!(before.values().any(|cost| ((cost * 1e6).round() as u64) % 1000 != 0), "{before:?}");
+    assert!(
+        before.values().any(|cost| !((cost * 1e6).round() as u64).is_multiple_of(1000)),
+        "{before:?}"
+    );
     project.write_group("a", &[("quick", &[]), ("slow", &[Skip])]);
     project.run("").passes();
     project.run("").passes();

@@ -148,6 +148,11 @@ impl Knowledge {
         self.memory.configuration.as_ref().is_some_and(|configuration| configuration.unrecordable)
     }
 
+    /// Whether a scout has broken this project's tests.
+    pub fn is_unscoutable(&self) -> bool {
+        self.memory.configuration.as_ref().is_some_and(|configuration| configuration.unscoutable)
+    }
+
     /// Does ahead of time the slow part of [`Self::standings`].
     pub fn warm_up(&self) {
         if !self.changes.files.is_empty() {

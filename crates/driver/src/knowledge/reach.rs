@@ -22,7 +22,7 @@ struct Reach<'a> {
 }
 
 /// By test of `view`, whether the changes since `baseline` can reach it, judging by its coverage.
-/// The error is a changed file whose reach cannot be told.
+/// The error is a file at which the reach can no longer be told.
 pub fn reached<'a>(
     knowledge: &'a Knowledge,
     view: &'a View,
@@ -40,7 +40,7 @@ pub fn reached<'a>(
     for change in knowledge.changes.since(baseline) {
         reach.add(knowledge, change, &test_files).ok_or(change.path.as_str())?;
     }
-    reach.add_callers(knowledge);
+    reach.add_callers(knowledge)?;
     let code = &knowledge.code;
     let is_reached = |(&id, set): (&u32, &firstfail_store::LineSet)| {
         let path = knowledge.memory.versions[&set.version].path.as_str();
@@ -127,28 +127,39 @@ impl<'a> Reach<'a> {
     }
 
     /// A function's result can be cached, so that only the first test runs it. The other tests
-    /// still enter some function that names it, or names one that does.
-    fn add_callers(&mut self, knowledge: &Knowledge) {
+    /// still enter some function that names it, or names one that does. The error is a file whose
+    /// top-level code hands it on to who knows where.
+    fn add_callers(&mut self, knowledge: &'a Knowledge) -> Result<(), &'a str> {
         let code = &knowledge.code;
-        let mut waiting: Vec<u32> = self.functions.iter().copied().collect();
-        let mut seen = FxHashSet::default();
-        while let Some(function) = waiting.pop() {
-            // A special method goes by its class's name.
-            let is_special = |name: &&str| name.starts_with("__") && name.ends_with("__");
-            let name = identifiers(&code.source.functions[function as usize].name)
+        // A special method goes by its class's name.
+        let is_special = |name: &&str| name.starts_with("__") && name.ends_with("__");
+        let name_of = |function: u32| {
+            identifiers(&code.source.functions[function as usize].name)
                 .filter(|name| !is_special(name))
-                .last();
-            let Some(name) = name.filter(|&name| seen.insert(name)) else { continue };
-            let is_use = |&&unit: &&u32| {
-                let (file, line) = code.place(unit);
-                code.texts[file as usize].definition(line) != Some(name)
-            };
-            let callers =
-                code.mentions(name).iter().filter(is_use).map(|&unit| code.function(unit));
-            waiting.extend(
-                callers
-                    .filter(|&caller| !code.is_top_level(caller) && self.functions.insert(caller)),
-            );
+                .last()
+        };
+        let mut waiting: Vec<&str> =
+            self.functions.iter().filter_map(|&function| name_of(function)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(name) = waiting.pop() {
+            if is_special(&name) || !seen.insert(name) {
+                continue;
+            }
+            for &unit in code.mentions(name) {
+                let ((file, line), function) = (code.place(unit), code.function(unit));
+                let text = &code.texts[file as usize];
+                if text.definition(line) == Some(name) {
+                    continue;
+                }
+                if code.is_top_level(function) {
+                    waiting.push(
+                        text.alias(line, name).ok_or(code.source.files[file as usize].as_str())?,
+                    );
+                } else if self.functions.insert(function) {
+                    waiting.extend(name_of(function));
+                }
+            }
         }
+        Ok(())
     }
 }

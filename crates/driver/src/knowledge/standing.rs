@@ -111,12 +111,15 @@ impl Knowledge {
     /// Whether a test is new, or ran changed code: by its stored coverage, or by `fresh`.
     pub fn touches_change(&self, view: &View, test: TestIndex, fresh: Option<&Footprint>) -> bool {
         let code = &self.code;
-        let Some(known) = view.known[test as usize] else {
-            let file = view.suite.tests[test as usize].file.as_deref();
-            let is_own = |edit: &Edit| Some(edit.file.as_str()) == file && edit.alters_file();
-            let is_new = self.last_snapshot().is_some() && view.change().edits.iter().any(is_own);
-            return is_new || view.change().edits.iter().any(|edit| ran_lines_of(edit, fresh));
-        };
+        let is_new = view.known[test as usize].is_none() && self.last_snapshot().is_some();
+        let file = view.suite.tests[test as usize].file.as_deref();
+        let is_own = |edit: &Edit| Some(edit.file.as_str()) == file && edit.alters_file();
+        if view.change().edits.iter().any(|edit| {
+            (is_new && is_own(edit)) || (edit.is_pending_for(test) && ran_lines_of(edit, fresh))
+        }) {
+            return true;
+        }
+        let Some(known) = view.models[test as usize] else { return false };
         let entered: FxHashSet<u32> = code
             .units_of(self.coverage(known))
             .into_iter()
@@ -131,7 +134,6 @@ impl Knowledge {
                 .filter_map(|changed| function_at(changed.line))
                 .any(|function| entered.contains(&function))
                 || self.reads(known).any(|path| path == edit.file)
-                || ran_lines_of(edit, fresh)
         };
         view.change().edits.iter().filter(|edit| edit.is_pending_for(test)).any(is_touched)
     }

@@ -89,6 +89,29 @@ impl Text {
         is_binding.then_some(name)
     }
 
+    /// The name through which `name`, mentioned on a line of top-level code, can now be reached:
+    /// a table, a wrapper, a subclass or an import. `None` if the statement binds no name.
+    pub fn alias<'a>(&'a self, number: u32, name: &'a str) -> Option<&'a str> {
+        let line = self.line(number);
+        let words: Vec<&str> = identifiers(line).collect();
+        let renamed = words.windows(3).find(|words| words[0] == name && words[1] == "as");
+        let lines = number..number + 1;
+        let statement = || lines.clone().chain(self.enclosing(&lines));
+        let is_inert = |number: u32| {
+            let line = self.line(number).trim_start();
+            ["from ", "import ", "if __name__", "\"\"\"", "r\"\"\""]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        let bound = || statement().find_map(|number| self.name(number));
+        let is_comment =
+            !line.split('#').next().is_some_and(|code| identifiers(code).any(|word| word == name));
+        renamed
+            .map(|words| words[2])
+            .or_else(|| (is_comment || statement().any(is_inert)).then_some(name))
+            .or_else(bound)
+    }
+
     /// What a line defines or binds.
     pub fn name(&self, number: u32) -> Option<&str> {
         self.definition(number).or_else(|| self.assignment(number))
@@ -118,6 +141,24 @@ mod tests {
             ("return type(x)", None),
         ] {
             assert_eq!(Text::new(line.as_bytes()).name(1), name, "{line}");
+        }
+    }
+
+    #[test]
+    fn top_level_code_hands_a_name_on() {
+        for (text, alias) in [
+            ("rate = cache(make)", Some("rate")),
+            ("TABLE = {\n  'a': make,", Some("TABLE")),
+            ("class Child(make):", Some("Child")),
+            ("from a import (\n  make as build,", Some("build")),
+            ("from a import (\n  make,", Some("make")),
+            ("register(make)", None),
+        ] {
+            assert_eq!(
+                Text::new(text.as_bytes()).alias(text.lines().count() as u32, "make"),
+                alias,
+                "{text}"
+            );
         }
     }
 

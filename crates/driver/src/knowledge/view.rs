@@ -19,6 +19,8 @@ pub struct View {
     pub suite: Suite,
     /// By test, its position in the memory.
     pub known: Vec<Option<usize>>,
+    /// The same, or for an unknown id that of the test that it borrows from.
+    pub models: Vec<Option<usize>>,
     /// The tests that are compared with each baseline.
     pub(super) compared: BTreeMap<Baseline, Vec<TestIndex>>,
 }
@@ -78,7 +80,7 @@ impl Knowledge {
             history: self.history(&known, &models),
             ..Suite::default()
         };
-        View { suite, known, compared }
+        View { suite, known, models, compared }
     }
 
     /// By test, the known test whose cost and coverage it has: itself, or for an unknown id

@@ -24,7 +24,6 @@ pub struct Aside<'a> {
 #[derive(Default)]
 pub struct Findings {
     pub code: i32,
-    pub setting: Option<Setting>,
     /// The tests that were to run, in order.
     pub planned: Vec<String>,
     pub results: FxHashMap<String, TestResult>,
@@ -91,8 +90,7 @@ struct AsideConductor<'a, F> {
 }
 
 impl<F: FnMut(&Listing) -> Vec<TestIndex>> Conductor for AsideConductor<'_, F> {
-    fn begin(&mut self, setting: Setting) -> Option<RecordRequest> {
-        self.findings.setting = Some(setting);
+    fn begin(&mut self, _: Setting) -> Option<RecordRequest> {
         self.aside.recording.as_ref().map(|(request, _)| request.clone())
     }
 

@@ -23,6 +23,8 @@ pub struct Verdict {
     pub flaky: Vec<TestIndex>,
     /// With instrumentation, the runner could not even load or finish the tests.
     pub is_unrecordable: bool,
+    /// What the scout left behind broke the main pass.
+    pub is_unscoutable: bool,
     pub ran_unchanged: bool,
 }
 
@@ -34,9 +36,11 @@ pub enum Cause {
     /// It ran after tests that natively follow it, or after its own in another order.
     Overtaken,
     Instrumentation,
+    /// It met something that the scout had left behind.
+    Scout,
 }
 
-pub fn judge(stage: &Stage, record: &mut Record, ending: &Ending) -> Result<Verdict> {
+pub fn judge(stage: &Stage, record: &Record, ending: &Ending) -> Result<Verdict> {
     let mut judge = Judge { stage, verdict: Verdict { code: ending.code, ..Verdict::default() } };
     let failed = record.planned.as_ref().map(Planned::failed).unwrap_or_default();
     if !ending.is_interrupted {
@@ -51,9 +55,7 @@ pub fn judge(stage: &Stage, record: &mut Record, ending: &Ending) -> Result<Verd
         }
     }
     let mut verdict = judge.verdict;
-    if let Some(planned) = record.planned.as_mut() {
-        // An early check that was never needed ends when it is dropped.
-        planned.scouted.early_check = None;
+    if let Some(planned) = &record.planned {
         if !ending.is_interrupted {
             explain_scout(stage, planned, &mut verdict);
         }
@@ -67,10 +69,12 @@ pub fn judge(stage: &Stage, record: &mut Record, ending: &Ending) -> Result<Verd
 
 /// The scout's failure does not count if the main pass cleared the test, but it is worth knowing why.
 fn explain_scout(stage: &Stage, planned: &Planned, verdict: &mut Verdict) {
-    let scouted = &planned.scouted.findings;
+    let scouted = &planned.scouted;
     for test in super::aside::positions(&planned.listing, &scouted.failed().collect::<Vec<_>>()) {
         if planned.status(test) == Some(Status::Pass) {
-            if scout::fails_again(stage, scouted, &planned.listing, planned.id(test)) {
+            if scout::repeat(stage, scouted, &planned.listing).status(planned.id(test))
+                == Some(Status::Fail)
+            {
                 verdict.forgiven.push((test, Cause::MovedAhead));
             } else {
                 verdict.flaky.push(test);
@@ -85,22 +89,29 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn confirm_failures(&mut self, record: &mut Record, failed: &[TestIndex]) -> Result<()> {
-        let early_check =
-            record.planned.as_mut().and_then(|planned| planned.scouted.early_check.take());
+    fn confirm_failures(&mut self, record: &Record, failed: &[TestIndex]) -> Result<()> {
         let planned = record.planned.as_ref().expect("tests have failed");
         let is_suspect = |&test: &TestIndex| {
-            is_instrumented(record, planned, test) || reordering(planned, test).is_some()
+            is_instrumented(record, planned, test)
+                || reordering(planned, test).is_some()
+                || may_be_scouts_doing(planned)
         };
         let suspects: Vec<TestIndex> = failed.iter().copied().filter(is_suspect).collect();
         if suspects.is_empty() || (planned.stops_at_failure && suspects.len() < failed.len()) {
             return Ok(());
         }
-        if planned.stops_at_failure && self.is_final(record, planned, suspects[0], early_check) {
+        if planned.stops_at_failure && self.is_final(record, planned, suspects[0]) {
             return Ok(());
         }
         // Tests beyond the last suspect cannot have a bearing on it.
-        let native: Vec<TestIndex> = (0..=suspects.iter().copied().max().unwrap_or(0)).collect();
+        let last = suspects.iter().copied().max().unwrap_or(0);
+        // Unless one of them cleans up what a test that has now run twice left behind.
+        let ran_twice = suspects
+            .iter()
+            .any(|&test| planned.scouted.status(planned.id(test)) == Some(Status::Pass));
+        let native: Vec<TestIndex> =
+            (0..if ran_twice { planned.listing.tests.len() as TestIndex } else { last + 1 })
+                .collect();
         (self.stage.notify)(Notice::Confirming(native.len()));
         let aside = Aside {
             stops_at_failure: planned.stops_at_failure,
@@ -122,7 +133,12 @@ impl Judge<'_> {
             return Ok(());
         }
 
-        let end = planned.plan.order.iter().rposition(|test| cleared.contains(test)).unwrap_or(0);
+        let end = planned
+            .plan
+            .order
+            .iter()
+            .rposition(|test| ran_twice || cleared.contains(test))
+            .unwrap_or(0);
         let order = planned.ids(&planned.plan.order[..=end]);
         let Ok(again) = self.our_way(record, &order) else { return Ok(()) };
         if was_interrupted() {
@@ -131,7 +147,8 @@ impl Judge<'_> {
         let (recurring, flaky): (Vec<_>, Vec<_>) = cleared
             .into_iter()
             .partition(|&test| again.status(planned.id(test)) == Some(Status::Fail));
-        self.verdict.flaky = flaky;
+        let (disturbed, flaky) = self.blame_scout(record, planned, flaky);
+        (self.verdict.flaky, self.verdict.is_unscoutable) = (flaky, !disturbed.is_empty());
         let may_be_either = |&test: &TestIndex| {
             is_instrumented(record, planned, test) && reordering(planned, test).is_some()
         };
@@ -151,19 +168,30 @@ impl Judge<'_> {
         }
         if natively.is_some() || self.verdict.code == 0 {
             self.verdict.forgiven = recurring.into_iter().map(|test| (test, cause(test))).collect();
+            self.verdict.forgiven.extend(disturbed.into_iter().map(|test| (test, Cause::Scout)));
         }
         Ok(())
     }
 
-    /// The shortcut: the test ran changed code, and also fails as it would natively, as far as its
-    /// own container goes.
-    fn is_final(
+    /// Splits tests that passed our way into those that fail after a scout, and the rest. All
+    /// tests run, since a later one may be what cleans up.
+    fn blame_scout(
         &self,
         record: &Record,
         planned: &Planned,
-        test: TestIndex,
-        early_check: Option<scout::EarlyCheck>,
-    ) -> bool {
+        tests: Vec<TestIndex>,
+    ) -> (Vec<TestIndex>, Vec<TestIndex>) {
+        if tests.is_empty() || !may_be_scouts_doing(planned) {
+            return (Vec::new(), tests);
+        }
+        scout::repeat(self.stage, &planned.scouted, &planned.listing);
+        let again = self.our_way(record, &planned.ids(&planned.plan.order)).unwrap_or_default();
+        tests.into_iter().partition(|&test| again.status(planned.id(test)) == Some(Status::Fail))
+    }
+
+    /// The shortcut: the test ran changed code, and also fails as it would natively, as far as its
+    /// own container goes.
+    fn is_final(&self, record: &Record, planned: &Planned, test: TestIndex) -> bool {
         let footprint = planned.footprints[test as usize].as_ref();
         if !record.prepared.knowledge.touches_change(&planned.decision.view, test, footprint) {
             return false;
@@ -174,16 +202,13 @@ impl Judge<'_> {
         } else {
             own.iter().all(|&test| planned.decision.selected[test as usize])
         };
-        if ran_so && !is_instrumented(record, planned, test) {
+        let passed_scout = planned.scouted.status(planned.id(test)) == Some(Status::Pass);
+        if ran_so && !passed_scout && !is_instrumented(record, planned, test) {
             return true;
         }
-        let findings = match early_check {
-            Some(check) => check.run(planned.id(test)),
-            None => Aside::default()
-                .run(self.stage, &Pass::Check { is_serial: true }, &planned.ids(&own))
-                .ok(),
-        };
-        findings.is_some_and(|findings| findings.status(planned.id(test)) == Some(Status::Fail))
+        let findings =
+            Aside::default().run(self.stage, &Pass::Check { is_serial: true }, &planned.ids(&own));
+        findings.is_ok_and(|findings| findings.status(planned.id(test)) == Some(Status::Fail))
     }
 
     /// The runner failed with no test to blame, before it was through.
@@ -236,6 +261,11 @@ fn is_instrumented(record: &Record, planned: &Planned, test: TestIndex) -> bool 
         |request: &RecordRequest| !request.starts_late || !planned.plan.record.is_empty();
     record.request.as_ref().is_some_and(is_active)
         && (record.setting.alters_code || planned.plan.record.contains(&test))
+}
+
+/// A scout that found a failure came too late to cause it.
+fn may_be_scouts_doing(planned: &Planned) -> bool {
+    !planned.scouted.results.is_empty() && planned.scouted.failed().next().is_none()
 }
 
 fn is_native(order: &[TestIndex]) -> bool {

@@ -19,7 +19,7 @@ use super::prepare::{Ledger, configuration_name, describe};
 use super::stage::Stage;
 use super::workload::restraint;
 use crate::git;
-use crate::knowledge::Knowledge;
+use crate::knowledge::{Knowledge, View};
 
 pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
     let Record { prepared, setting, planned, request } = record;
@@ -43,7 +43,9 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
             outcomes: Vec::new(),
             changed_files: knowledge.changed_since_last_run(),
         },
-        unrecordable: verdict.is_unrecordable,
+        unrecordable: verdict.is_unrecordable
+            || (knowledge.is_unrecordable() && !stage.options.records_all),
+        unscoutable: verdict.is_unscoutable,
         ..Lesson::default()
     };
     if let Some(mut planned) = planned {
@@ -70,6 +72,12 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
         ..TestLesson::default()
     };
     lesson.tests = listing.tests.iter().map(test).collect();
+    let View { known, models, .. } = &planned.decision.view;
+    for ((test, known), model) in lesson.tests.iter_mut().zip(known).zip(models) {
+        test.model = model
+            .filter(|_| known.is_none())
+            .map(|model| knowledge.memory.tests[model].name.clone());
+    }
     lesson.retired = knowledge.gone_tests().map(str::to_owned).collect();
     if listing.has_whole_containers {
         let containers: FxHashSet<&str> =
@@ -140,6 +148,7 @@ fn add_restraints(
         match cause {
             Cause::MovedAhead if was_free => entry.restraint = Restraint::Unmoved,
             Cause::MovedAhead | Cause::Overtaken => entry.restraint = Restraint::Barrier,
+            Cause::Scout => {}
             Cause::Instrumentation if !alters_code => entry.unrecordable = true,
             Cause::Instrumentation => {
                 let files = footprint
@@ -148,7 +157,10 @@ fn add_restraints(
                     .chain(entry.file.clone());
                 let new: Vec<String> =
                     files.filter(|file| !knowledge.memory.left_alone.contains(file)).collect();
-                lesson.unrecordable |= new.is_empty();
+                entry.unrecordable = new.is_empty();
+                lesson.unrecordable |= new.is_empty()
+                    && view.known[test as usize]
+                        .is_some_and(|known| knowledge.memory.tests[known].unrecordable);
                 lesson.leave_alone.extend(new);
             }
         }

@@ -11,10 +11,10 @@ use firstfail_runners::{
 use rustc_hash::FxHashMap;
 
 use super::Opening;
-use super::aside::{positions, with_container_before};
+use super::aside::{Findings, positions, with_container_before};
 use super::decide::{self, Decision};
 use super::prepare::Prepared;
-use super::scout::{self, Scouted};
+use super::scout;
 use super::stage::Stage;
 
 /// All that happened in the main pass.
@@ -30,7 +30,7 @@ pub struct Record {
 pub struct Planned {
     pub listing: Listing,
     pub decision: Decision,
-    pub scouted: Scouted,
+    pub scouted: Findings,
     pub plan: Plan,
     pub stops_at_failure: bool,
     pub results: Vec<Option<TestResult>>,
@@ -49,12 +49,16 @@ pub struct Planned {
 pub struct MainPass<'a> {
     stage: &'a Stage<'a>,
     prepared: Receiver<Prepared>,
-    scouted: Receiver<Scouted>,
+    scouted: Receiver<Findings>,
     record: Option<Record>,
 }
 
 impl<'a> MainPass<'a> {
-    pub fn new(stage: &'a Stage, prepared: Receiver<Prepared>, scouted: Receiver<Scouted>) -> Self {
+    pub fn new(
+        stage: &'a Stage,
+        prepared: Receiver<Prepared>,
+        scouted: Receiver<Findings>,
+    ) -> Self {
         Self { stage, prepared, scouted, record: None }
     }
 
@@ -95,19 +99,17 @@ impl Conductor for MainPass<'_> {
             });
         }
         if !alone.is_empty() {
-            scouted.findings = scout::alone(stage, &decision, &alone);
+            scouted = scout::alone(stage, &decision, &alone);
         }
 
-        let failure =
-            positions(&listing, &scouted.findings.failed().collect::<Vec<_>>()).first().copied();
+        let failure = positions(&listing, &scouted.failed().collect::<Vec<_>>()).first().copied();
         let starts_late = record.request.as_ref().is_some_and(|request| request.starts_late);
         let is_altered = record.request.is_some() && record.setting.alters_code && !starts_late;
         let confirms_itself = failure.is_some() && stops_at_failure && !is_altered;
         if !reorders {
             // Containers need not move for what the scout has cleared, nor once the news is out.
             let is_open = |&test: &TestIndex| {
-                failure.is_none()
-                    && !scouted.findings.results.contains_key(&listing.tests[test as usize].id)
+                failure.is_none() && !scouted.results.contains_key(&listing.tests[test as usize].id)
             };
             decision.first.retain(is_open);
         }
@@ -125,11 +127,8 @@ impl Conductor for MainPass<'_> {
                 .for_each(|(needed, selected)| *selected |= needed);
             decision.first.splice(..0, lead);
         }
-        let order = if scouted.findings.planned.is_empty() {
-            order
-        } else {
-            decision.order(stage, &listing)
-        };
+        let order =
+            if scouted.planned.is_empty() { order } else { decision.order(stage, &listing) };
         let is_recorded = |&test: &TestIndex| {
             let is_unrecordable = decision.view.known[test as usize]
                 .is_some_and(|known| knowledge.memory.tests[known].unrecordable);
@@ -175,6 +174,7 @@ impl Conductor for MainPass<'_> {
         let Some(planned) = self.record.as_mut().and_then(|record| record.planned.as_mut()) else {
             return Flow::Continue;
         };
+        let mut ending = None;
         match event {
             Event::Failed(test) => {
                 planned.has_failure = true;
@@ -185,6 +185,7 @@ impl Conductor for MainPass<'_> {
                     planned.finished.push(test);
                 }
             }
+            Event::TearingDown(test) => ending = Some(test),
             Event::Covered(test, footprint) => planned.footprints[test as usize] = Some(footprint),
             Event::Loaded(footprint) => planned.load_time.push(footprint),
             Event::Opened(lines) => {
@@ -195,7 +196,9 @@ impl Conductor for MainPass<'_> {
         }
         let Decision { time_limit, always, .. } = &planned.decision;
         planned.is_out_of_time |= time_limit.is_some_and(|limit| planned.start.elapsed() > limit)
-            && always.iter().all(|&test| planned.results[test as usize].is_some());
+            && always
+                .iter()
+                .all(|&test| planned.results[test as usize].is_some() || Some(test) == ending);
         // The command's own `-x` is left to the runner, which says so in its own words.
         let is_stopped =
             planned.is_out_of_time || (planned.has_failure && self.stage.options.stops_at_failure);

@@ -85,7 +85,7 @@ fn conduct(stage: &Stage) -> Result<Summary> {
             send_prepared.send(prepared).ok();
             let warming = knowledge.clone();
             scope.spawn(move || warming.warm_up());
-            scout::beside_start_up(stage, &knowledge, scope, &send_scouted);
+            send_scouted.send(scout::beside_start_up(stage, &knowledge)).ok();
         });
         let mut main = MainPass::new(stage, prepared, scouted);
         let pass = if stage.options.records_all { Pass::Record } else { Pass::Main };
@@ -93,10 +93,10 @@ fn conduct(stage: &Stage) -> Result<Summary> {
         if let Some(warning) = ending.warning.take() {
             stage.warn(warning);
         }
-        let Some(mut record) = main.finish() else {
+        let Some(record) = main.finish() else {
             return Ok(Summary { code: ending.code, ..Summary::default() });
         };
-        let verdict = confirm::judge(stage, &mut record, &ending)?;
+        let verdict = confirm::judge(stage, &record, &ending)?;
         let summary = summary::summarize(stage, &record, &verdict, &ending);
         lesson::save(stage, record, &verdict);
         Ok(summary)

@@ -70,6 +70,8 @@ pub struct Summary {
     pub was_order_ignored: bool,
     /// The verdict is that of the unchanged command, run afterwards.
     pub ran_unchanged: bool,
+    /// The scout's run broke the main one, and will not be repeated.
+    pub gave_up_scouting: bool,
     /// The user cut it short.
     pub was_interrupted: bool,
 }

@@ -1,7 +1,5 @@
 //! The scout: a few top tests, tried before the main pass can get to them. It only advises.
 
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::Scope;
 use std::time::Duration;
 
 use firstfail_core::TestIndex;
@@ -9,7 +7,7 @@ use firstfail_core::history::Status;
 use firstfail_runners::{Listing, Pass};
 use firstfail_store::Restraint;
 
-use super::aside::{Aside, Findings, positions, with_container_before};
+use super::aside::{Aside, Findings, positions};
 use super::decide::{self, Decision};
 use super::stage::Stage;
 use super::workload::{restraint, workload};
@@ -28,55 +26,10 @@ const RUNNER_START_SECONDS: f64 = 2.0;
 const MOST_CONTAINERS: usize = 3;
 const MOST_TESTS: usize = 200;
 
-/// What the scout found.
-#[derive(Default)]
-pub struct Scouted {
-    pub findings: Findings,
-    /// Started at the scout's failure, so that it loads while the main pass runs.
-    pub early_check: Option<EarlyCheck>,
-}
-
-/// A pass that stands ready to run one test after its container's earlier tests.
-pub struct EarlyCheck {
-    test: Sender<String>,
-    findings: Receiver<Option<Findings>>,
-}
-
-impl EarlyCheck {
-    pub fn run(self, test: &str) -> Option<Findings> {
-        self.test.send(test.to_owned()).ok()?;
-        self.findings.recv().ok()?
-    }
-
-    fn start<'scope>(stage: &'scope Stage, scope: &'scope Scope<'scope, '_>) -> Self {
-        let ((test, asked), (answer, findings)) = (mpsc::channel::<String>(), mpsc::channel());
-        scope.spawn(move || {
-            let choose = |listing: &Listing| {
-                let found =
-                    asked.recv().map(|test| positions(listing, &[&test])).unwrap_or_default();
-                found.into_iter().flat_map(|test| with_container_before(listing, test)).collect()
-            };
-            answer
-                .send(
-                    Aside::default()
-                        .run_chosen(stage, &Pass::Check { is_serial: true }, choose)
-                        .ok(),
-                )
-                .ok();
-        });
-        Self { test, findings }
-    }
-}
-
 const SCOUT: Aside = Aside { recording: None, stops_at_failure: true, announces: true };
 
 /// For a runner that is slow to list its tests: scouts by what the store knows, meanwhile.
-pub fn beside_start_up<'scope>(
-    stage: &'scope Stage,
-    knowledge: &Knowledge,
-    scope: &'scope Scope<'scope, '_>,
-    report: &Sender<Scouted>,
-) {
+pub fn beside_start_up(stage: &Stage, knowledge: &Knowledge) -> Findings {
     let loading = knowledge
         .memory
         .configuration
@@ -86,9 +39,10 @@ pub fn beside_start_up<'scope>(
     if !stage.runner.capabilities().reorders_tests
         || loading < SLOW_LOADING_SECONDS
         || options.records_all
+        || knowledge.is_unscoutable()
         || !knowledge.may_need_recording()
     {
-        return;
+        return Findings::default();
     }
     let tests = knowledge.existing_tests();
     let (view, ranks, _) = decide::rank(stage, knowledge, &tests);
@@ -120,7 +74,7 @@ pub fn beside_start_up<'scope>(
         chosen.extend(containers.contains(&test.container).then_some(test.id.as_str()));
     }
     if chosen.is_empty() {
-        return;
+        return Findings::default();
     }
     let choose = |listing: &Listing| {
         let view = knowledge.view(&listing.tests);
@@ -148,18 +102,7 @@ pub fn beside_start_up<'scope>(
         containers,
         limit: limit(RUNNER_START_SECONDS + loading + lasting + seconds),
     };
-    let findings = SCOUT.run_chosen(stage, &pass, choose).unwrap_or_default();
-    // The main pass has loaded altered code, so it cannot confirm the failure itself.
-    let is_altered = findings.setting.as_ref().is_some_and(|setting| setting.alters_code)
-        && !knowledge.is_unrecordable()
-        && !knowledge.knows_load_time();
-    let needs_check = options.stops_at_failure && is_altered && findings.failed().next().is_some();
-    report
-        .send(Scouted {
-            early_check: needs_check.then(|| EarlyCheck::start(stage, scope)),
-            findings,
-        })
-        .ok();
+    SCOUT.run_chosen(stage, &pass, choose).unwrap_or_default()
 }
 
 /// For a runner that cannot reorder: the tests worth trying alone before whole containers run.
@@ -169,6 +112,9 @@ pub fn choose_alone(
     listing: &Listing,
 ) -> Vec<TestIndex> {
     let Decision { view, workload, first, .. } = decision;
+    if knowledge.is_unscoutable() {
+        return Vec::new();
+    }
     let is_single = |&test: &TestIndex| {
         let shares = |other: Option<&firstfail_runners::ListedTest>| {
             other.is_some_and(|other| other.container == listing.tests[test as usize].container)
@@ -202,8 +148,8 @@ pub fn alone(stage: &Stage, decision: &Decision, tests: &[TestIndex]) -> Finding
     SCOUT.run_chosen(stage, &pass, |_| tests.to_vec()).unwrap_or_default()
 }
 
-/// Repeats the scout up to its failure, which the main pass did not share. True if it fails again.
-pub fn fails_again(stage: &Stage, scouted: &Findings, listing: &Listing, test: &str) -> bool {
+/// Repeats what the scout ran.
+pub fn repeat(stage: &Stage, scouted: &Findings, listing: &Listing) -> Findings {
     let order: Vec<&str> = scouted
         .planned
         .iter()
@@ -214,10 +160,12 @@ pub fn fails_again(stage: &Stage, scouted: &Findings, listing: &Listing, test: &
         .into_iter()
         .map(|test| listing.tests[test as usize].container.clone())
         .collect();
-    let pass = Pass::Scout { containers, limit: limit(stage.failed_at(test).unwrap_or_default()) };
-    Aside::default()
-        .run(stage, &pass, &order)
-        .is_ok_and(|findings| findings.status(test) == Some(Status::Fail))
+    let seconds: f64 = scouted.results.values().map(|result| result.seconds).sum();
+    let pass = Pass::Scout {
+        containers,
+        limit: limit(RUNNER_START_SECONDS + listing.loading_seconds + seconds),
+    };
+    Aside::default().run(stage, &pass, &order).unwrap_or_default()
 }
 
 fn was(status: Status, knowledge: &Knowledge, view: &View, test: TestIndex) -> bool {

@@ -23,12 +23,13 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
     let count = |status| {
         planned.finished.iter().filter(|&&test| planned.status(test) == Some(status)).count()
     };
-    let forgiven = |is_instrumentation: bool| {
-        let tests = verdict
+    let forgiven = |causes: &[Cause]| {
+        verdict
             .forgiven
             .iter()
-            .filter(|(_, cause)| (*cause == Cause::Instrumentation) == is_instrumentation);
-        tests.map(|&(test, _)| id(test)).collect()
+            .filter(|(_, cause)| causes.contains(cause))
+            .map(|&(test, _)| id(test))
+            .collect()
     };
     let retried = planned
         .finished
@@ -63,21 +64,22 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
         passed: planned.finished.len() - count(Status::Skip) - failed.len(),
         skipped: count(Status::Skip),
         flaky: verdict.flaky.iter().copied().chain(retried).map(id).collect(),
-        order_dependent: forgiven(false),
-        unrecordable: forgiven(true),
+        order_dependent: forgiven(&[Cause::MovedAhead, Cause::Overtaken]),
+        unrecordable: forgiven(&[Cause::Instrumentation]),
         left_out: unselected + if is_stopped { unfinished } else { 0 },
         unreported: if is_stopped { 0 } else { unfinished },
         first_failure: first_failure(stage, planned, &failed),
         failed: failed.into_iter().map(id).collect(),
         recorded: planned.footprints.iter().flatten().count(),
         wants_recording: lacks_coverage
-            && !capabilities.records_as_it_runs
+            && (!capabilities.records_as_it_runs || record.prepared.knowledge.is_unrecordable())
             && !stage.options.records_all
             && record.prepared.ledger.is_some(),
         was_order_ignored: capabilities.reorders_tests
             && planned.listing.workers.count == 1
             && !planned.finished.iter().eq(&mut planned_order),
         ran_unchanged: verdict.ran_unchanged,
+        gave_up_scouting: verdict.is_unscoutable,
         was_interrupted: ending.is_interrupted || was_interrupted(),
     }
 }
@@ -86,7 +88,7 @@ fn first_failure(stage: &Stage, planned: &Planned, failed: &[TestIndex]) -> Opti
     let announced =
         failed.iter().filter_map(|&test| Some((stage.failed_at(planned.id(test))?, test)));
     let (seconds, test) = announced.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let scouted = &planned.scouted.findings;
+    let scouted = &planned.scouted;
     let rank = match scouted
         .planned
         .iter()

@@ -122,7 +122,7 @@ impl<'a> Binaries<'a> {
                     (Instant::now(), self.survey.launch.real_command(call, None));
                 output.connect(&mut command)?;
                 let exit = Child::spawn(&mut command, Grouping::Ours)?.wait()?;
-                if !was_interrupted() {
+                if !was_interrupted() && exit != Exit::CLOSED_PIPE {
                     let status = if exit == Exit::SUCCESS { Status::Pass } else { Status::Fail };
                     self.report(tests[0], TestResult::timed(status, start.elapsed().as_secs_f64()));
                 }

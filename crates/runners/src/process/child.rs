@@ -36,6 +36,8 @@ pub enum Exit {
 
 impl Exit {
     pub const SUCCESS: Self = Self::Code(0);
+    /// Whoever read its output has gone, which says nothing of its tests.
+    pub const CLOSED_PIPE: Self = Self::Signal(signal_hook::consts::SIGPIPE);
 
     /// As a shell would report it.
     pub fn code(self) -> i32 {

@@ -5,7 +5,7 @@ mod invocation;
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
@@ -14,7 +14,7 @@ use serde_json::json;
 
 pub use self::invocation::recognize;
 use crate::cache::{self, Embedded};
-use crate::plugin::Server;
+use crate::plugin::{Server, StateFile};
 use crate::process::Grouping;
 use crate::{Capabilities, Conductor, Ending, Pass, Runner, TestCommand, was_interrupted};
 
@@ -28,6 +28,7 @@ const PLUGIN: &[Embedded] = embed![
     "_firstfail/__init__.py",
     "_firstfail/aside.py",
     "_firstfail/blocks.py",
+    "_firstfail/configuration.py",
     "_firstfail/decline.py",
     "_firstfail/effects.py",
     "_firstfail/link.py",
@@ -47,7 +48,7 @@ const NO_TESTS_COLLECTED: i32 = 5;
 
 struct Pytest {
     command: TestCommand,
-    state_files: Mutex<Vec<(PathBuf, Option<Vec<u8>>)>>,
+    state_files: Mutex<Vec<StateFile>>,
 }
 
 impl Runner for Pytest {
@@ -67,12 +68,15 @@ impl Runner for Pytest {
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
         let server = Server::start().context("cannot make a temporary folder")?;
         let mut command = self.prepare(pass, &server).context("cannot unpack the pytest plugin")?;
+        // The main pass has changed what `--lf` and the like would pick.
+        let current = matches!(pass, Pass::Check { .. }).then(|| self.swap_state());
         let child = self
             .command
             .start(&mut command, if pass.is_aside() { Grouping::Own } else { Grouping::Ours })?;
         let limit = if let Pass::Scout { limit, .. } = pass { Some(*limit) } else { None };
-        let (exit, served) =
-            server.serve(child, limit, conductor).context("lost touch with pytest")?;
+        let served = server.serve(child, limit, conductor);
+        current.iter().for_each(|files| write_state(files));
+        let (exit, served) = served.context("lost touch with pytest")?;
 
         let is_interrupted = was_interrupted() || served.was_abandoned;
         let mut warning =
@@ -92,17 +96,29 @@ impl Runner for Pytest {
     }
 
     fn restore_state(&self) {
-        for (path, contents) in self.state_files.lock().expect("no holder panics").iter() {
-            // At worst, `--ff` then starts with the test that failed.
-            contents
-                .as_ref()
-                .map_or_else(|| fs::remove_file(path), |contents| fs::write(path, contents))
-                .ok();
-        }
+        self.swap_state();
+    }
+}
+
+/// At worst, `--ff` then starts with another test.
+fn write_state(files: &[StateFile]) {
+    for (path, contents) in files {
+        contents
+            .as_ref()
+            .map_or_else(|| fs::remove_file(path), |contents| fs::write(path, contents))
+            .ok();
     }
 }
 
 impl Pytest {
+    /// Puts pytest's cache back as it was before the main pass, and returns it as it is.
+    fn swap_state(&self) -> Vec<StateFile> {
+        let before = self.state_files.lock().expect("no holder panics");
+        let current = before.iter().map(|(path, _)| (path.clone(), fs::read(path).ok())).collect();
+        write_state(&before);
+        current
+    }
+
     fn prepare(&self, pass: &Pass, server: &Server) -> Result<Command> {
         let scratch = server.folder();
         let plugin = cache::folder(PLUGIN, b"", scratch)?;

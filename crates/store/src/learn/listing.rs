@@ -9,16 +9,6 @@ use crate::error::Result;
 
 /// Gives the ids of the lesson's tests.
 pub fn save(store: &Connection, lesson: &Lesson) -> Result<Vec<u32>> {
-    for name in &lesson.retired {
-        store
-            .prepare_cached("UPDATE tests SET retired = 1, position = NULL WHERE name = ?")?
-            .execute([name])?;
-        store
-            .prepare_cached(
-                "DELETE FROM states WHERE test = (SELECT id FROM tests WHERE name = ?)",
-            )?
-            .execute([name])?;
-    }
     let sql = "SELECT id FROM tests WHERE position IS NOT NULL ORDER BY position";
     let before: Vec<u32> = select(store, sql, [], |row| Ok(row.get(0)?))?;
     let mut save = store.prepare(
@@ -48,6 +38,20 @@ pub fn save(store: &Connection, lesson: &Lesson) -> Result<Vec<u32>> {
         }
     }
     Ok(listed)
+}
+
+pub fn retire(store: &Connection, names: &[String]) -> Result<()> {
+    for name in names {
+        store
+            .prepare_cached("UPDATE tests SET retired = 1, position = NULL WHERE name = ?")?
+            .execute([name])?;
+        store
+            .prepare_cached(
+                "DELETE FROM states WHERE test = (SELECT id FROM tests WHERE name = ?)",
+            )?
+            .execute([name])?;
+    }
+    Ok(())
 }
 
 /// A filtered run lists only some tests. Each of the others stays behind the one that it followed.

@@ -42,8 +42,10 @@ pub struct Lesson {
     pub setups: Vec<(String, f64)>,
     /// The time that it takes to load the tests.
     pub loading_seconds: f64,
-    /// Instrumentation broke this project's tests.
+    /// Instrumentation breaks this project's tests.
     pub unrecordable: bool,
+    /// A scout broke them.
+    pub unscoutable: bool,
 }
 
 /// What a run taught of one listed test.
@@ -55,6 +57,8 @@ pub struct TestLesson {
     pub file: Option<String>,
     /// The module or binary that holds it.
     pub container: String,
+    /// For a new id, the test whose coverage it starts with.
+    pub model: Option<String>,
     /// Its verdict, if it ran.
     pub status: Option<Status>,
     /// What it ran, if that was recorded.
@@ -77,6 +81,7 @@ impl Store {
             for (test, id) in lesson.tests.iter().zip(ids) {
                 save_state(store, (configuration, id), test, &mut files)?;
             }
+            listing::retire(store, &lesson.retired)?;
             let mut save_setup = store.prepare("INSERT OR REPLACE INTO setups VALUES (?, ?, ?)")?;
             for (name, seconds) in &lesson.setups {
                 save_setup.execute(params![name, seconds, lesson.run.started])?;
@@ -95,12 +100,21 @@ impl Store {
 
 fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) -> Result<u32> {
     let id: u32 = store.query_row(
-        "INSERT INTO configurations (runner, name, used, last_snapshot, loading_seconds, unrecordable)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+        "INSERT INTO configurations
+             (runner, name, used, last_snapshot, loading_seconds, unrecordable, unscoutable)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
          ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, loading_seconds = ?5,
-                                   unrecordable = max(unrecordable, ?6)
+                                   unrecordable = ?6, unscoutable = max(unscoutable, ?7)
          RETURNING id",
-        params![lesson.runner, lesson.configuration, lesson.run.started, files.snapshot, lesson.loading_seconds, lesson.unrecordable],
+        params![
+            lesson.runner,
+            lesson.configuration,
+            lesson.run.started,
+            files.snapshot,
+            lesson.loading_seconds,
+            lesson.unrecordable,
+            lesson.unscoutable
+        ],
         |row| row.get(0),
     )?;
     if let Some(load_time) = &lesson.load_time {
@@ -122,6 +136,13 @@ fn save_state(
     test: &TestLesson,
     files: &mut Files,
 ) -> Result<()> {
+    if let Some(model) = &test.model {
+        let mut inherit = store.prepare_cached(
+            "INSERT OR IGNORE INTO states SELECT configuration, ?1, passed_on, coverage, 0 FROM states
+             WHERE configuration = ?2 AND test = (SELECT id FROM tests WHERE name = ?3)",
+        )?;
+        inherit.execute(params![id, configuration, model])?;
+    }
     let Some(status) = test.status else { return Ok(()) };
     let passed_on = (status == Status::Pass).then_some(files.snapshot);
     let fidelity = passed_on.map_or(Fidelity::Outdated, |_| test.fidelity);

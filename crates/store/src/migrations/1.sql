@@ -81,6 +81,8 @@ CREATE TABLE configurations (
     loading_seconds REAL NOT NULL DEFAULT 0,
     -- Instrumentation broke this project's tests.
     unrecordable INTEGER NOT NULL DEFAULT 0,
+    -- So did a scout.
+    unscoutable INTEGER NOT NULL DEFAULT 0,
     -- An ascending list of the line sets that run outside any test.
     load_time BLOB NOT NULL DEFAULT x'00',
     -- The same for the lines that open the project's files.

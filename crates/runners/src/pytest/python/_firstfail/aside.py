@@ -26,6 +26,7 @@ _SILENCED: dict[str, Any] = {
     "trace": False,
     "tbstyle": "no",
     "no_cov": True,
+    "no_summary": True,
 }
 _SERIAL: dict[str, Any] = {"numprocesses": 0, "dist": "no", "distload": False, "tx": []}
 _RUN_STATE = ("cache/lastfailed", "cache/nodeids", "cache/stepwise")

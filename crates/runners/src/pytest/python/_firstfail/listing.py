@@ -60,9 +60,15 @@ def describe(items: list[pytest.Item], config: pytest.Config, names: Names) -> l
             found[-1] for found in fixtures.values() if found and _can_repeat(item, found[-1])
         ]
         setups = [names.setup(item, fixture) for fixture in shared]
-        test = {"id": test_id, "container": names.file(item), "file": names.file(item)}
+        test = {"id": test_id, "container": names.file(item), "file": _own_file(item, names)}
         tests.append({**test, "setups": setups, **constraints.of(item, position)})
     return tests
+
+
+def _own_file(item: pytest.Item, names: Names) -> str | None:
+    """A module with doctests is the code under test, not a file of tests."""
+    is_in_source = type(item).__name__ == "DoctestItem" and item.path.suffix == ".py"
+    return None if is_in_source else names.file(item)
 
 
 def _can_repeat(item: pytest.Item, fixture: Any) -> bool:

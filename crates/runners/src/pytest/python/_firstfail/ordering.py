@@ -52,7 +52,9 @@ class Ordering:
             "tests": listing.describe(items, config, self._names),
             "filtered_out": self._filtered_out,
             "has_whole_containers": not is_narrowed and not self._has_errors,
-            "loading_seconds": self._clock() - self._start,
+            "loading_seconds": 0 if _cleans_up_session(config) else self._clock() - self._start,
+            "retries_crashes": bool(config.getoption("reruns", 0))
+            and hasattr(config, "workerinput"),
             "has_errors": self._has_errors,
             "stops_at_failure": config.getoption("maxfail", 0) == 1,
             "workers": listing.workers(config, len(items)),
@@ -66,6 +68,15 @@ class Ordering:
         if left_out:
             config.hook.pytest_deselected(items=left_out)
         self._follow({items[position]: position for position in plan["order"]}, plan)
+
+
+def _cleans_up_session(config: pytest.Config) -> bool:
+    """A scout's end would take away what the project's hooks made for the main run."""
+    hooks = (config.hook.pytest_sessionfinish, config.hook.pytest_unconfigure)
+    plugins = (
+        implementation.plugin_name for hook in hooks for implementation in hook.get_hookimpls()
+    )
+    return any(name.endswith("conftest.py") for name in plugins)
 
 
 class Narrowing:

@@ -67,7 +67,11 @@ class Recorder:
 
     def follows(self, filename: str) -> str | None:
         """The project's path for source code that should be traced."""
-        path = self.project.relative(filename) if filename.endswith(".py") else None
+        if not filename.endswith(".py"):
+            return None
+        path = self.project.relative(filename)
+        if path is None and (neighbour := self.project.neighbour(filename)):
+            self.load_time.reads.add(neighbour)
         if path is not None and path in self._leave_alone:
             # Whoever uses it is unknown, so it counts for everyone.
             self.load_time.reads.add(path)

@@ -49,6 +49,7 @@ class Recording:
             self._rest()
 
     def test_started(self, position: int) -> None:
+        self._effects.is_watching = position in self._wanted
         if position in self._wanted:
             self._wanted.remove(position)
             self._effects.credit_children(Footprint())
@@ -67,7 +68,9 @@ class Recording:
             return
         self._effects.credit_children(self._recorder.current)
         footprint = self._fixtures[fixturedef] = self._recorder.open()
+        self._effects.is_watching = True
         yield
+        self._effects.is_watching = self._test is not None
         self._recorder.close(footprint)
         self._effects.credit_children(footprint)
 

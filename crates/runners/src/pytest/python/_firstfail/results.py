@@ -27,11 +27,12 @@ class Results:
         self._by_node_id: dict[str, int] = {}
         self._outcomes: dict[int, set[str]] = {}
         self._running: pytest.Item | None = None
+        self._may_stop = False
         self._shared_seconds = 0.0
         self._teardowns: dict[object, tuple[str, float, float]] = {}
 
     def follow(self, positions: dict[pytest.Item, int], plan: dict[str, Any]) -> None:
-        self._positions = positions
+        self._positions, self._may_stop = positions, plan["may_stop"]
         self._by_node_id = {item.nodeid: position for item, position in positions.items()}
         if self.recording:
             self.recording.follow(plan)
@@ -81,6 +82,14 @@ class Results:
         # Some plugins run tests in a loop of their own.
         if report.when == "teardown" and not is_running:
             self._finish(position, report.duration, None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        """As under pytest's own -x, the last test tears down what it shares, and reports errors."""
+        if self._may_stop and item in self._positions:
+            self._link.ask("tearing_down", self._positions[item])
+            if self._link.told_to_stop():
+                item.session._setupstate.teardown_exact(None)
 
     def _finish(self, position: int, seconds: float, footprint: dict[str, Any] | None) -> None:
         outcomes = self._outcomes.get(position)

@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from .configuration import configuration
 from .link import Link
 from .listing import Names
 from .ordering import Narrowing, Ordering
@@ -27,7 +28,7 @@ def start() -> Callable[..., Any]:
     link, project = Link(session["socket"]), Project(session["root"])
     names = Names(project)
     setting = {
-        "description": printable(_configuration()),
+        "description": printable(configuration()),
         "alters_code": sys.version_info < (3, 12),
     }
     request = link.ask("hello", setting)
@@ -59,16 +60,6 @@ def start() -> Callable[..., Any]:
     return pytest_load_initial_conftests
 
 
-def _configuration() -> str:
-    """The interpreter and the installed packages. Only a digest of this is stored."""
-    packages = []
-    for folder in sys.path:
-        if os.path.basename(folder) in ("site-packages", "dist-packages") and os.path.isdir(folder):
-            packages += [name for name in os.listdir(folder) if name.endswith("-info")]
-    interpreter = f"{sys.implementation.cache_tag} {sys.platform} {sys.flags.optimize}"
-    return " ".join([interpreter, *sorted(packages)])
-
-
 class _Startup:
     def __init__(self, link: Link, session: dict[str, Any], plugins: list[object]) -> None:
         self._link, self._session, self._plugins = link, session, plugins
@@ -92,7 +83,7 @@ class _Startup:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         folder = getattr(getattr(session.config, "cache", None), "_cachedir", None)
         if folder is not None and not hasattr(session.config, "workerinput"):
-            for name in ("lastfailed", "nodeids"):
+            for name in ("lastfailed", "nodeids", "stepwise"):
                 self._link.send("state_file", printable(str(folder / "v" / "cache" / name)))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
