@@ -66,7 +66,7 @@ fn reasons<'a>(mut terms: Vec<(Cause<'a>, f64)>, track: &Track) -> Vec<Reason<'a
                 let has_more = track.failures + track.flakes > track.failures_in_a_row.max(1);
                 (has_more || !track.is_under_suspicion()) && gain >= FAINT * total
             }
-            _ => cause.is_evidence_of_change() && gain >= FAINT * *strongest.get_or_insert(gain),
+            _ => cause.most_moved() > 0 && gain >= FAINT * *strongest.get_or_insert(gain),
         };
         Reason { cause, share: gain / total, is_telling }
     };

@@ -48,9 +48,14 @@ pub enum Cause<'a> {
 }
 
 impl Cause<'_> {
-    /// Whether it ties a test to the change closely enough to move it.
-    pub(super) fn is_evidence_of_change(self) -> bool {
-        !matches!(self, Self::History(_) | Self::Imports(_))
+    /// How many of its tests it ties to the change closely enough to move them. A guess at a cache
+    /// would otherwise reorder every user of a large file, for any small edit.
+    pub(super) fn most_moved(self) -> usize {
+        match self {
+            Self::History(_) | Self::Imports(_) => 0,
+            Self::SameFile(_) | Self::Resemblance => 16,
+            _ => usize::MAX,
+        }
     }
 }
 

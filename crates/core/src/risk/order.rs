@@ -98,9 +98,13 @@ impl Model {
     fn add(&mut self, Hypothesis { cause, mut weight, mut chances, is_shared }: Hypothesis) {
         for &(test, chance) in &chances {
             self.gains[test as usize] += weight * chance;
-            self.suspected[test as usize] |= cause.is_evidence_of_change();
             self.reached[test as usize] |= !matches!(cause, Cause::History(_));
         }
+        let moved = chances.len().min(cause.most_moved());
+        if (1..chances.len()).contains(&moved) {
+            chances.select_nth_unstable_by(moved - 1, |&a, &b| self.best_first(a, b));
+        }
+        chances[..moved].iter().for_each(|&(test, _)| self.suspected[test as usize] = true);
         let leaders = if is_shared { chances.len().min(LEADERS) } else { 0 };
         if leaders > 0 {
             chances.select_nth_unstable_by(leaders - 1, |&a, &b| self.best_first(a, b));

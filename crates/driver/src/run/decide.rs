@@ -136,6 +136,13 @@ impl Decision {
         self.first.retain(|&test| self.selected[test as usize]);
     }
 
+    /// Puts `tests` before all others, and makes sure that the last of them runs.
+    pub fn lead_with(&mut self, tests: Vec<TestIndex>) {
+        let needed = self.workload.select(tests.last().copied());
+        self.selected.iter_mut().zip(needed).for_each(|(selected, needed)| *selected |= needed);
+        self.first.splice(..0, tests);
+    }
+
     /// The clock can cut the run short, so all chosen tests go in order of urgency.
     fn apply_budget(
         &mut self,

@@ -1,33 +1,32 @@
 //! What a run teaches the store. Only tests that ran teach anything.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::time::UNIX_EPOCH;
 
 use firstfail_core::history::Status;
-use firstfail_core::{TestIndex, make_set};
-use firstfail_runners::Footprint;
 use firstfail_store::{
-    self as store, Fidelity, Lesson, Outline, Restraint, RunRecord, StoreError, TestLesson,
-    TestOutcome, Tree,
+    self as store, Lesson, Restraint, RunRecord, StoreError, TestLesson, TestOutcome, Tree,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::confirm::{Cause, Verdict};
-use super::main_pass::{Planned, Record};
+use super::exposure::Cause;
+use super::footprints;
 use super::prepare::{Ledger, configuration_name, describe};
+use super::record::{Planned, Record};
 use super::stage::Stage;
+use super::verdict::Verdict;
 use super::workload::restraint;
 use crate::git;
 use crate::knowledge::{Knowledge, View};
 
 pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
-    let Record { prepared, setting, planned, request } = record;
+    let saw_loading = record.saw_loading();
+    let Record { prepared, setting, planned, .. } = record;
     let (Some(Ledger { mut store, mut tree }), knowledge) = (prepared.ledger, &*prepared.knowledge)
     else {
         return;
     };
-    let planned = planned.filter(|planned| !planned.finished.is_empty());
+    let planned = planned.filter(|planned| !planned.seen.finished.is_empty());
     if planned.is_none() && !verdict.is_unrecordable {
         return;
     }
@@ -45,15 +44,15 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         },
         unrecordable: verdict.is_unrecordable
             || (knowledge.is_unrecordable() && !stage.options.records_all),
-        unscoutable: verdict.is_unscoutable,
+        unscoutable: verdict.is_unscoutable(),
         ..Lesson::default()
     };
     if let Some(mut planned) = planned {
         add_listing(&mut lesson, knowledge, &planned);
         add_results(&mut lesson, &planned, verdict);
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
-        let saw_loading = request.is_some_and(|request| !request.starts_late);
-        add_coverage(&mut lesson, knowledge, planned, &mut tree, saw_loading);
+
+        footprints::add(&mut lesson, knowledge, planned, &mut tree, saw_loading);
     }
     let saved = absorb_by_products(stage, &lesson, knowledge, &mut tree)
         .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
@@ -98,14 +97,14 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
     let is_partial =
         listing.tests.len() + listing.filtered_out.len() < knowledge.runners_tests().count() / 2;
     lesson.loading_seconds = known.filter(|_| is_partial).unwrap_or(listing.loading_seconds);
-    lesson.setups = planned.setups.clone().into_iter().collect();
+    lesson.setups = planned.seen.setups.clone().into_iter().collect();
 }
 
 fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
     let view = &planned.decision.view;
-    for &test in &planned.finished {
-        let result = planned.results[test as usize].expect("it finished");
-        let is_forgiven = verdict.forgiven.iter().any(|&(forgiven, _)| forgiven == test);
+    for &test in &planned.seen.finished {
+        let result = planned.seen.results[test as usize].expect("it finished");
+        let is_forgiven = verdict.forgiven.contains_key(&test);
         let status = match result.status {
             _ if verdict.flaky.contains(&test) => Status::Flaky,
             _ if is_forgiven => Status::Pass,
@@ -137,13 +136,13 @@ fn add_restraints(
     verdict: &Verdict,
     alters_code: bool,
 ) {
-    for &(test, cause) in &verdict.forgiven {
+    for (&test, &cause) in &verdict.forgiven {
         let view = &planned.decision.view;
         let was_free = restraint(knowledge, view, test) == Restraint::Free;
         let entry = &mut lesson.tests[test as usize];
         // It stopped part of the way.
-        let footprint = planned.footprints[test as usize].take_if(|_| {
-            planned.results[test as usize].is_some_and(|result| result.status == Status::Fail)
+        let footprint = planned.seen.footprints[test as usize].take_if(|_| {
+            planned.seen.results[test as usize].is_some_and(|result| result.status == Status::Fail)
         });
         match cause {
             Cause::MovedAhead if was_free => entry.restraint = Restraint::Unmoved,
@@ -165,92 +164,6 @@ fn add_restraints(
             }
         }
     }
-}
-
-fn add_coverage(
-    lesson: &mut Lesson,
-    knowledge: &Knowledge,
-    planned: Planned,
-    tree: &mut Tree,
-    saw_loading: bool,
-) {
-    let Planned { footprints, mut load_time, mut openings, outlines, plan, .. } = planned;
-    if footprints.iter().all(Option::is_none) {
-        return;
-    }
-    let is_covered = |&test: &TestIndex| footprints[test as usize].is_some();
-    let is_everything = plan.order.len()
-        >= knowledge.runners_tests().count()
-            - lesson.retired.len().min(knowledge.runners_tests().count())
-        && plan.order.iter().all(|test| {
-            is_covered(test) || lesson.tests[*test as usize].status == Some(Status::Skip)
-        });
-    if !(is_everything && saw_loading) {
-        load_time.push(knowledge.load_time());
-        openings.push(knowledge.openings());
-    }
-    lesson.openings = stored(openings).0;
-    lesson.load_time = Some(stored(load_time).0);
-    for (test, footprint) in lesson
-        .tests
-        .iter_mut()
-        .zip(footprints)
-        .filter(|(test, _)| test.status != Some(Status::Skip))
-    {
-        if let Some((footprint, is_opaque)) = footprint.map(|footprint| stored([footprint])) {
-            test.footprint = Some(footprint);
-            test.fidelity = if is_opaque { Fidelity::Opaque } else { Fidelity::Complete };
-        }
-    }
-    let footprints =
-        lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
-    let used: FxHashSet<&str> = footprints
-        .chain([&lesson.openings])
-        .flat_map(|footprint| footprint.keys())
-        .map(String::as_str)
-        .collect();
-    used.iter().for_each(|path| tree.include(path));
-    let known = knowledge.outlines(tree).filter(|(path, _)| used.contains(path));
-    lesson.outlines = merge_outlines(
-        known.chain(outlines.iter().map(|outline| (outline.path.as_str(), &outline.functions))),
-    );
-}
-
-/// The union of some footprints, and whether it is opaque. A file that was both run and read can
-/// matter in any of its lines.
-fn stored(footprints: impl IntoIterator<Item = Footprint>) -> (store::Footprint, bool) {
-    let (mut all, mut reads, mut is_opaque) = (store::Footprint::new(), Vec::new(), false);
-    for footprint in footprints {
-        footprint
-            .lines
-            .into_iter()
-            .for_each(|(path, lines)| all.entry(path).or_default().extend(lines));
-        reads.extend(footprint.reads);
-        is_opaque |= footprint.opaque;
-    }
-    all.retain(|_, lines| !lines.is_empty());
-    all.values_mut().for_each(make_set);
-    all.extend(reads.into_iter().map(|path| (path, Vec::new())));
-    (all, is_opaque)
-}
-
-/// Different binaries and interpreters find different lines executable.
-fn merge_outlines<'a>(
-    outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
-) -> FxHashMap<String, Outline> {
-    let mut files: FxHashMap<&str, BTreeMap<u32, &str>> = FxHashMap::default();
-    for (path, functions) in outlines {
-        let owners = functions
-            .iter()
-            .flat_map(|(name, lines)| lines.iter().map(move |&line| (line, name.as_str())));
-        files.entry(path).or_default().extend(owners);
-    }
-    let by_function = |owners: BTreeMap<u32, &str>| {
-        let mut functions: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
-        owners.into_iter().for_each(|(line, name)| functions.entry(name).or_default().push(line));
-        functions.into_iter().map(|(name, lines)| (name.to_owned(), lines)).collect()
-    };
-    files.into_iter().map(|(path, owners)| (path.to_owned(), by_function(owners))).collect()
 }
 
 /// What the user may be editing during a run is never a by-product.

@@ -3,13 +3,17 @@
 mod aside;
 mod confirm;
 mod decide;
+mod exposure;
+mod footprints;
 mod lesson;
 mod main_pass;
 mod notice;
 mod prepare;
+mod record;
 mod scout;
 mod stage;
 mod summary;
+mod verdict;
 mod workload;
 
 use std::ffi::OsString;
@@ -24,6 +28,7 @@ use firstfail_runners::{Pass, Recognition, TestCommand, was_interrupted};
 use self::main_pass::MainPass;
 pub use self::notice::{FirstFailure, Notice, Opening, Summary};
 use self::stage::Stage;
+use self::verdict::Verdict;
 use crate::Project;
 
 /// How to run.
@@ -96,7 +101,7 @@ fn conduct(stage: &Stage) -> Result<Summary> {
         let Some(record) = main.finish() else {
             return Ok(Summary { code: ending.code, ..Summary::default() });
         };
-        let verdict = confirm::judge(stage, &record, &ending)?;
+        let verdict = Verdict::reach(stage, &record, &ending)?;
         let summary = summary::summarize(stage, &record, &verdict, &ending);
         lesson::save(stage, record, &verdict);
         Ok(summary)

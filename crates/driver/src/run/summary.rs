@@ -5,9 +5,10 @@ use firstfail_core::history::Status;
 use firstfail_runners::{Ending, was_interrupted};
 use firstfail_store::Fidelity;
 
-use super::confirm::{Cause, Verdict};
-use super::main_pass::{Planned, Record};
+use super::exposure::Cause;
+use super::record::{Planned, Record};
 use super::stage::Stage;
+use super::verdict::Verdict;
 use super::{FirstFailure, Summary};
 
 pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &Ending) -> Summary {
@@ -15,23 +16,23 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
         return Summary { code: verdict.code, ..Summary::default() };
     };
     let id = |test: TestIndex| planned.id(test).to_owned();
-    let is_forgiven =
-        |test: &TestIndex| verdict.forgiven.iter().any(|(forgiven, _)| forgiven == test);
+    let is_forgiven = |test: &TestIndex| verdict.forgiven.contains_key(test);
     let is_green = verdict.ran_unchanged && verdict.code == 0;
     let failed: Vec<TestIndex> =
         planned.failed().into_iter().filter(|test| !is_forgiven(test) && !is_green).collect();
     let count = |status| {
-        planned.finished.iter().filter(|&&test| planned.status(test) == Some(status)).count()
+        planned.seen.finished.iter().filter(|&&test| planned.status(test) == Some(status)).count()
     };
     let forgiven = |causes: &[Cause]| {
         verdict
             .forgiven
             .iter()
             .filter(|(_, cause)| causes.contains(cause))
-            .map(|&(test, _)| id(test))
+            .map(|(&test, _)| id(test))
             .collect()
     };
     let retried = planned
+        .seen
         .finished
         .iter()
         .copied()
@@ -61,7 +62,7 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
     Summary {
         code: verdict.code,
         listed,
-        passed: planned.finished.len() - count(Status::Skip) - failed.len(),
+        passed: planned.seen.finished.len() - count(Status::Skip) - failed.len(),
         skipped: count(Status::Skip),
         flaky: verdict.flaky.iter().copied().chain(retried).map(id).collect(),
         order_dependent: forgiven(&[Cause::MovedAhead, Cause::Overtaken]),
@@ -70,23 +71,29 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
         unreported: if is_stopped { 0 } else { unfinished },
         first_failure: first_failure(stage, planned, &failed),
         failed: failed.into_iter().map(id).collect(),
-        recorded: planned.footprints.iter().flatten().count(),
+        recorded: planned.seen.footprints.iter().flatten().count(),
         wants_recording: lacks_coverage
             && (!capabilities.records_as_it_runs || record.prepared.knowledge.is_unrecordable())
             && !stage.options.records_all
             && record.prepared.ledger.is_some(),
         was_order_ignored: capabilities.reorders_tests
             && planned.listing.workers.count == 1
-            && !planned.finished.iter().eq(&mut planned_order),
+            && !planned.seen.finished.iter().eq(&mut planned_order),
         ran_unchanged: verdict.ran_unchanged,
-        gave_up_scouting: verdict.is_unscoutable,
+        gave_up_scouting: verdict.is_unscoutable(),
         was_interrupted: ending.is_interrupted || was_interrupted(),
     }
 }
 
 fn first_failure(stage: &Stage, planned: &Planned, failed: &[TestIndex]) -> Option<FirstFailure> {
-    let announced =
-        failed.iter().filter_map(|&test| Some((stage.failed_at(planned.id(test))?, test)));
+    // Under -x, an earlier test of its file can fail before the main pass gets to the scout's.
+    let scouted = planned.scouts_failures();
+    let unrefuted =
+        scouted.iter().filter(|&&test| !failed.is_empty() && planned.status(test).is_none());
+    let announced = failed
+        .iter()
+        .chain(unrefuted)
+        .filter_map(|&test| Some((stage.failed_at(planned.id(test))?, test)));
     let (seconds, test) = announced.min_by(|a, b| a.0.total_cmp(&b.0))?;
     let scouted = &planned.scouted;
     let rank = match scouted
@@ -96,7 +103,7 @@ fn first_failure(stage: &Stage, planned: &Planned, failed: &[TestIndex]) -> Opti
     {
         Some(position) => position,
         None => {
-            let before = planned.finished.iter().take_while(|&&other| other != test);
+            let before = planned.seen.finished.iter().take_while(|&&other| other != test);
             scouted.results.len()
                 + before.filter(|&&other| !scouted.results.contains_key(planned.id(other))).count()
         }
