@@ -204,7 +204,7 @@ fn a_result_that_is_cached_under_another_name_affects_its_users(kit: &'static Py
     project.write("names.py", "import functools\nfrom shop import price as make\n\nMAKERS = {\n    'a': make,\n}\n\ndef _get(key):\n    return MAKERS[key]()\n\nget = functools.cache(_get)\n");
     project.learn();
     project.edit("shop", "101", "102");
-    project.run("--affected").passes().ran_only(&["1", "2"]);
+    project.run("--affected").passes().ran_only(&["1", "2"]).says("coverage of 1 test\n");
 }
 
 fn options_and_code_outside_the_project_count_as_changes(kit: &'static Pytest) {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use firstfail_core::Test;
+use firstfail_store::LineSet;
 use rustc_hash::FxHashSet;
 
 use super::changes::{Baseline, FileChange};
@@ -21,13 +23,16 @@ struct Reach<'a> {
     data: FxHashSet<&'a str>,
 }
 
-/// By test of `view`, whether the changes since `baseline` can reach it, judging by its coverage.
-/// The error is a file at which the reach can no longer be told.
-pub fn reached<'a>(
-    knowledge: &'a Knowledge,
-    view: &'a View,
-    baseline: Baseline,
-) -> Result<impl Fn(usize) -> bool, &'a str> {
+/// Which tests of a view some changes reach, judging by their coverage. An error stands for all
+/// tests, and is the file at which the reach could no longer be told.
+pub struct Reached<'a> {
+    /// They run the changed code themselves, so their coverage may now differ.
+    pub directly: Result<Vec<bool>, &'a str>,
+    /// Also those that may only use what it made for another test.
+    pub at_all: Result<Vec<bool>, &'a str>,
+}
+
+pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline) -> Reached<'a> {
     let known_files = knowledge.memory.tests.iter().filter_map(|test| test.file.as_deref());
     let test_files: FxHashSet<&str> = view
         .suite
@@ -37,29 +42,46 @@ pub fn reached<'a>(
         .chain(known_files)
         .collect();
     let mut reach = Reach::default();
-    for change in knowledge.changes.since(baseline) {
-        reach.add(knowledge, change, &test_files).ok_or(change.path.as_str())?;
+    if let Some(change) = knowledge
+        .changes
+        .since(baseline)
+        .find(|change| reach.add(knowledge, change, &test_files).is_none())
+    {
+        return Reached { directly: Err(&change.path), at_all: Err(&change.path) };
     }
-    reach.add_callers(knowledge)?;
-    let code = &knowledge.code;
-    let is_reached = |(&id, set): (&u32, &firstfail_store::LineSet)| {
-        let path = knowledge.memory.versions[&set.version].path.as_str();
-        let ran =
-            || code.line_set(id).iter().any(|&unit| reach.functions.contains(&code.function(unit)));
-        (reach.files.contains(path) || (set.lines.is_empty() && reach.data.contains(path)) || ran())
-            .then_some(id)
-    };
-    let sets: FxHashSet<u32> = knowledge.memory.line_sets.iter().filter_map(is_reached).collect();
-    Ok(move |test: usize| {
-        let is_own =
-            view.suite.tests[test].file.as_deref().is_some_and(|file| reach.files.contains(file));
-        is_own
-            || view.known[test]
-                .is_some_and(|known| knowledge.coverage(known).iter().any(|set| sets.contains(set)))
-    })
+    let directly = Ok(reach.tests(knowledge, view));
+    Reached {
+        directly,
+        at_all: reach.add_callers(knowledge).map(|()| reach.tests(knowledge, view)),
+    }
 }
 
 impl<'a> Reach<'a> {
+    fn tests(&self, knowledge: &Knowledge, view: &View) -> Vec<bool> {
+        let code = &knowledge.code;
+        let is_reached = |(&id, set): (&u32, &LineSet)| {
+            let path = knowledge.memory.versions[&set.version].path.as_str();
+            let ran = || {
+                code.line_set(id).iter().any(|&unit| self.functions.contains(&code.function(unit)))
+            };
+            (self.files.contains(path)
+                || (set.lines.is_empty() && self.data.contains(path))
+                || ran())
+            .then_some(id)
+        };
+        let sets: FxHashSet<u32> =
+            knowledge.memory.line_sets.iter().filter_map(is_reached).collect();
+        let touches = |known: usize| knowledge.coverage(known).iter().any(|set| sets.contains(set));
+        let is_own =
+            |test: &Test| test.file.as_deref().is_some_and(|file| self.files.contains(file));
+        view.suite
+            .tests
+            .iter()
+            .zip(&view.known)
+            .map(|(test, known)| is_own(test) || known.is_some_and(touches))
+            .collect()
+    }
+
     /// `None` if the change may reach any test.
     fn add(
         &mut self,

@@ -37,12 +37,15 @@ impl Knowledge {
             .filter(|&(&baseline, _)| self.changes.since(baseline).next().is_some())
         {
             let reached = reach::reached(self, view, baseline);
-            unbounded = unbounded.or(reached.as_ref().err().map(|&path| path.to_owned()));
+            unbounded = unbounded.or(reached.at_all.as_ref().err().map(|&path| path.to_owned()));
             for test in compared.iter().map(|&test| test as usize) {
-                let is_reached = reached.as_ref().map_or(true, |reached| reached(test));
+                let is_in = |tests: &Result<Vec<bool>, &str>| {
+                    tests.as_ref().map_or(true, |tests| tests[test])
+                };
                 let standing = &mut tests[test];
-                standing.is_affected |= is_reached || standing.fidelity != Fidelity::Complete;
-                if is_reached && baseline != Baseline::Git {
+                standing.is_affected |=
+                    is_in(&reached.at_all) || standing.fidelity != Fidelity::Complete;
+                if is_in(&reached.directly) && baseline != Baseline::Git {
                     standing.fidelity = Fidelity::Outdated;
                     standing.needs_recording = !self.is_usually_skipped(view.known[test]);
                 }
