@@ -9,6 +9,7 @@ use crate::project::{Project, USUAL};
 crate::scenarios![[old_pytest, new_pytest]:
     covered_lines_are_those_that_coverage_py_finds,
     the_projects_own_coverage_is_unchanged,
+    a_debugger_sees_the_same_steps,
     generated_code_and_templates_do_no_harm,
     every_user_of_a_shared_fixture_is_affected,
     code_that_runs_at_import_affects_everything,
@@ -82,6 +83,26 @@ fn the_projects_own_coverage_is_unchanged(kit: &'static Pytest) {
     let expected = figures();
     project.run("").matches(&bare).says("recorded the coverage of 1 test");
     assert_eq!(figures(), expected);
+}
+
+fn a_debugger_sees_the_same_steps(kit: &'static Pytest) {
+    let test = "import shapes
+
+def test_traced():
+    steps = []
+
+    def trace(frame, event, argument):
+        if frame.f_code.co_filename == shapes.__file__:
+            steps.append((event, frame.f_lineno))
+            return trace
+
+    sys.settrace(trace)
+    shapes.branches(1), shapes.errors('x'), shapes.nested()
+    sys.settrace(None)
+    log(repr(steps))\n";
+    let project = project(kit, &[("a", test)]);
+    project.write("shapes.py", SHAPES);
+    assert_eq!(project.run("").passes().says("recorded").started, project.bare().started);
 }
 
 fn generated_code_and_templates_do_no_harm(kit: &'static Pytest) {

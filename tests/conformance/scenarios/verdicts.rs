@@ -137,7 +137,9 @@ fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit) {
         [("run", "-INT", "-"), ("run -x", "-INT", "-"), ("run", "-TERM", "")]
     {
         let project = Project::new(kit, &[("a", &[("a1", &[]), ("a2_hangs", &[Sleep(600_000)])])]);
-        let mut command = project.prepare(&project.words(options));
+        // A shell's background job ignores Ctrl-C, and so would all that it starts.
+        let heeding = ["env", "--default-signal"].map(String::from);
+        let mut command = project.prepare(&[&heeding[..], &project.words(options)].concat());
         let mut child =
             command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         while !std::fs::read_to_string(project.log())
