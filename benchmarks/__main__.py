@@ -3,13 +3,13 @@
 import argparse
 
 from . import faults, green, verdicts, waits
-from .subjects import CRATES, TIMED, WITH_PLUGINS
+from .subjects import CRATES, PYGMENTS, TIMED, WITH_PLUGINS
 
 PARTS = {
-    "draw": TIMED + WITH_PLUGINS + CRATES,
+    "draw": [*TIMED, PYGMENTS, *CRATES],
     "waits": TIMED,
-    "green": TIMED + CRATES,
-    "verdicts": WITH_PLUGINS + CRATES + TIMED,
+    "green": [*TIMED, PYGMENTS, *CRATES],
+    "verdicts": WITH_PLUGINS + CRATES,
 }
 
 

@@ -129,8 +129,13 @@ _PYTEST = "pytest==8.4.2"
 TIMED = [
     Subject("networkx", "3.4.2", "networkx", PEERS, "", _NO_PLUGINS),
     Subject("more-itertools", "10.5.0", "more_itertools", PEERS, "tests", _NO_PLUGINS),
-    Subject("pygments", "2.18.0", "pygments", f"{PEERS} wcag-contrast-ratio", "", _NO_PLUGINS),
+    Subject("marshmallow", "3.26.1", "src", f"{PEERS} simplejson", "", _NO_PLUGINS),
 ]
+
+# pytest-testmon crashes on it, so only its green runs are timed.
+PYGMENTS = Subject(
+    "pygments", "2.18.0", "pygments", f"{PEERS} wcag-contrast-ratio", "", _NO_PLUGINS
+)
 
 WITH_PLUGINS = [
     Subject(
@@ -166,4 +171,8 @@ WITH_PLUGINS = [
     ),
 ]
 
-CRATES = [Subject("num-bigint", "0.4.6", "src"), Subject("bytes", "1.10.1", "src")]
+CRATES = [
+    Subject("num-bigint", "0.4.6", "src"),
+    Subject("bytes", "1.10.1", "src"),
+    Subject("bstr", "1.11.3", "src"),
+]
