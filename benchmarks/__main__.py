@@ -8,7 +8,8 @@ from .subjects import CRATES, PYGMENTS, TIMED, WITH_PLUGINS
 PARTS = {
     "draw": [*TIMED, PYGMENTS, *CRATES],
     "waits": TIMED,
-    "green": [*TIMED, PYGMENTS, *CRATES],
+    # marshmallow has the time in its ids, so pytest-xdist's workers can disagree on them.
+    "green": [*(subject for subject in TIMED if subject.name != "marshmallow"), PYGMENTS, *CRATES],
     "verdicts": WITH_PLUGINS + CRATES,
 }
 

@@ -174,5 +174,5 @@ WITH_PLUGINS = [
 CRATES = [
     Subject("num-bigint", "0.4.6", "src"),
     Subject("bytes", "1.10.1", "src"),
-    Subject("bstr", "1.11.3", "src"),
+    Subject("http", "1.2.0", "src"),
 ]
