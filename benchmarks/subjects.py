@@ -174,5 +174,6 @@ WITH_PLUGINS = [
 CRATES = [
     Subject("num-bigint", "0.4.6", "src"),
     Subject("bytes", "1.10.1", "src"),
-    Subject("http", "1.2.0", "src"),
+    # It denies warnings, and newer compilers have more of them.
+    Subject("http", "1.2.0", "src", variables=(("RUSTFLAGS", "--cap-lints=warn"),)),
 ]
