@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::{Child, Exit, Listener, Stream};
 use crate::{
-    Conductor, Event, Flow, Footprint, ListedTest, Listing, Outline, Plan, RecordRequest, Setting,
-    TestResult, was_interrupted,
+    Conductor, Event, Flow, Footprint, Listing, Outline, Plan, RecordRequest, Setting, TestResult,
+    was_interrupted,
 };
 
 /// How long to wait for a process that outlives the command, or for one to clean up.
@@ -195,7 +195,7 @@ struct Session<'a> {
     conductor: &'a mut dyn Conductor,
     peers: Vec<Peer>,
     request: Option<RecordRequest>,
-    plan: Option<(Vec<ListedTest>, Plan)>,
+    plan: Option<(Vec<String>, Plan)>,
     is_stopped: bool,
     retries_crashes: bool,
     served: Served,
@@ -244,15 +244,14 @@ impl Session<'_> {
     }
 
     fn answer_listing(&mut self, peer: usize, listing: Listing) {
-        let tests = listing.tests.clone();
+        let ids: Vec<String> = listing.tests.iter().map(|test| test.id.clone()).collect();
         self.retries_crashes = listing.retries_crashes;
         let (planned, plan) =
-            self.plan.get_or_insert_with(|| (tests.clone(), self.conductor.plan(listing)));
+            self.plan.get_or_insert_with(|| (ids.clone(), self.conductor.plan(listing)));
         self.served.left_out_all = plan.order.is_empty() && !planned.is_empty();
         let peer = &mut self.peers[peer];
         // Workers that disagree are the runner's to complain of.
-        peer.follows_plan =
-            planned.iter().map(|test| &test.id).eq(tests.iter().map(|test| &test.id));
+        peer.follows_plan = *planned == ids;
         if self.is_stopped {
             peer.tell(&"stop");
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use firstfail_core::{Function, Source, Unit, UnitIndex};
+use firstfail_core::{Function, Source, Unit, UnitIndex, make_set};
 use firstfail_store::fingerprint::{Diff, Place, line_hashes};
 use firstfail_store::{Configuration, FileVersion, Memory, Tree};
 use rayon::prelude::*;
@@ -111,8 +111,7 @@ impl Code {
             line_sets.iter().filter_map(|set| self.line_sets.get(set)).map(Vec::as_slice).collect();
         parts.sort_unstable_by_key(|part| part[0]);
         let mut units = parts.concat();
-        units.sort_unstable();
-        units.dedup();
+        make_set(&mut units);
         units
     }
 

@@ -41,6 +41,12 @@ impl Findings {
             .map(String::as_str)
             .filter(|test| self.status(test) == Some(Status::Fail))
     }
+
+    /// Where the failed tests are in another pass's listing.
+    pub fn failed_in(&self, listing: &Listing) -> Vec<TestIndex> {
+        let failed: Vec<&str> = self.failed().collect();
+        if failed.is_empty() { Vec::new() } else { positions(listing, &failed) }
+    }
 }
 
 impl Aside<'_> {

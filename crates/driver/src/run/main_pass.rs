@@ -6,7 +6,7 @@ use std::time::Instant;
 use firstfail_core::TestIndex;
 use firstfail_runners::{Conductor, Event, Flow, Listing, Plan, RecordRequest, Setting};
 
-use super::aside::{Findings, positions, with_container_before};
+use super::aside::{Findings, with_container_before};
 use super::decide::{self, Decision};
 use super::prepare::Prepared;
 use super::record::{Observations, Planned, Record};
@@ -103,7 +103,7 @@ impl Conductor for MainPass<'_> {
 
         let stops_at_failure = stage.options.stops_at_failure || listing.stops_at_failure;
         let reorders = stage.runner.capabilities().reorders_tests;
-        let failure = positions(&listing, &scouted.failed().collect::<Vec<_>>()).first().copied();
+        let failure = scouted.failed_in(&listing).first().copied();
         // Run plainly after its own container's earlier tests, the failure needs no further pass.
         let is_altered = record.saw_loading() && record.setting.alters_code;
         let confirms_itself = failure.is_some()

@@ -7,7 +7,7 @@ use firstfail_runners::{
 };
 use rustc_hash::FxHashMap;
 
-use super::aside::{Findings, positions};
+use super::aside::Findings;
 use super::decide::Decision;
 use super::prepare::Prepared;
 
@@ -113,7 +113,7 @@ impl Planned {
     }
 
     pub fn scouts_failures(&self) -> Vec<TestIndex> {
-        positions(&self.listing, &self.scouted.failed().collect::<Vec<_>>())
+        self.scouted.failed_in(&self.listing)
     }
 
     pub fn passed_scout(&self, test: TestIndex) -> bool {
