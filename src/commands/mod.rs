@@ -1,6 +1,8 @@
-//! The commands, one a file, in three groups.
+//! The commands, one a file, in groups.
 
+mod experiments;
 mod history;
+mod machines;
 mod running;
 mod suites;
 
@@ -39,6 +41,10 @@ enum Command {
     Suites(suites::Command),
     #[command(flatten)]
     History(history::Command),
+    #[command(flatten)]
+    Experiments(experiments::Command),
+    #[command(flatten)]
+    Machines(machines::Command),
 }
 
 impl Arguments {
@@ -47,6 +53,8 @@ impl Arguments {
             Command::Running(command) => return command.execute(&self.common),
             Command::Suites(command) => command.execute(&self.common)?,
             Command::History(command) => command.execute(&self.common)?,
+            Command::Experiments(command) => command.execute(&self.common)?,
+            Command::Machines(command) => command.execute(&self.common)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -2,6 +2,7 @@
 
 use crate::kits::Kit;
 use crate::kits::Step::*;
+use crate::kits::cargo::cargo_test;
 use crate::project::{Project, USUAL};
 
 crate::scenarios![[cargo_test]:

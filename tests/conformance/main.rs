@@ -6,7 +6,7 @@ mod project;
 mod pytest_only;
 mod scenarios;
 
-/// Declares each scenario as a test for each runner that it names.
+/// Declares scenarios of one runner's own as tests of each kit that is named.
 #[macro_export]
 macro_rules! scenarios {
     ([$($kit:ident),*]: $($scenario:ident),* $(,)?) => {
@@ -17,13 +17,10 @@ macro_rules! scenarios {
         mod $kit {
             $(#[test]
             fn $scenario() {
-                if let Some(kit) = $crate::kits::$kit() {
+                if let Some(kit) = super::$kit() {
                     super::$scenario(kit);
                 }
             })*
         }
-    };
-    ($($scenario:ident),* $(,)?) => {
-        $crate::scenarios!([old_pytest, new_pytest, cargo_test]: $($scenario),*);
     };
 }

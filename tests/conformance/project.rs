@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Mutex;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -30,6 +31,7 @@ pub struct Project {
     pub folder: PathBuf,
     pub command: Vec<String>,
     pub variables: Vec<(String, String)>,
+    groups: Mutex<BTreeMap<String, Vec<(String, String)>>>,
 }
 
 /// What one command did.
@@ -55,6 +57,7 @@ impl Project {
             scratch,
             command: kit.command(),
             variables: Vec::new(),
+            groups: Mutex::default(),
         };
         kit.project().iter().for_each(|(path, text)| project.write(path, text));
         groups.iter().for_each(|(name, tests)| project.write_group(name, tests));
@@ -79,8 +82,16 @@ impl Project {
     }
 
     pub fn write_group(&self, name: &str, tests: &[Test]) {
-        let (path, text) = self.kit.group(name, tests);
-        self.write(&path, &text);
+        self.remove_group(name);
+        let files = self.kit.group(name, tests);
+        files.iter().for_each(|(path, text)| self.write(path, text));
+        self.groups.lock().unwrap().insert(name.to_owned(), files);
+    }
+
+    pub fn remove_group(&self, name: &str) {
+        for (path, _) in self.groups.lock().unwrap().remove(name).unwrap_or_default() {
+            fs::remove_file(self.root.join(path)).unwrap();
+        }
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -157,11 +168,13 @@ impl Project {
     }
 
     pub fn bare(&self) -> Ran {
+        self.kit.build(self);
         self.execute(&self.command)
     }
 
-    /// The test command behind firstfail and `arguments`.
+    /// The test command behind firstfail and `arguments`, with the project built for it.
     pub fn words(&self, arguments: &str) -> Vec<String> {
+        self.kit.build(self);
         let own = [FIRSTFAIL].into_iter().chain(arguments.split_whitespace()).chain(["--"]);
         own.map(String::from).chain(self.command.clone()).collect()
     }

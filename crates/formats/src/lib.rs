@@ -1,5 +1,6 @@
 //! Readers and writers for the files that firstfail exchanges.
 
+pub mod coverage;
 mod error;
 mod folder;
 pub mod history_folder;

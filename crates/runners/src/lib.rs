@@ -6,7 +6,13 @@
 mod cache;
 mod cargo;
 mod command;
+mod ctest;
+mod custom;
+mod go;
 pub mod identity;
+mod javascript;
+mod jvm;
+mod nextest;
 mod plugin;
 mod process;
 mod protocol;
@@ -27,5 +33,15 @@ pub const SUPPORTED: &str = "pytest and cargo test";
 
 /// Finds the runner that `command` calls.
 pub fn recognize(command: &TestCommand) -> Recognition {
-    pytest::recognize(command).or_else(|| cargo::recognize(command)).unwrap_or(Recognition::Unknown)
+    let recognizers = [
+        custom::recognize,
+        pytest::recognize,
+        nextest::recognize,
+        cargo::recognize,
+        ctest::recognize,
+        go::recognize,
+        javascript::recognize,
+        jvm::recognize,
+    ];
+    recognizers.iter().find_map(|recognize| recognize(command)).unwrap_or(Recognition::Unknown)
 }

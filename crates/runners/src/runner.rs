@@ -42,7 +42,7 @@ pub struct Capabilities {
     /// Its output may be in the middle of a line when a test fails.
     pub fails_mid_line: bool,
     /// How the names of its source files end.
-    pub source_suffix: &'static str,
+    pub source_suffixes: &'static [&'static str],
 }
 
 /// Why the command is executed. Only the main and recording passes show output or write reports.

@@ -4,6 +4,12 @@ use super::{Kit, Step, Test, value};
 
 pub struct CargoTest;
 
+pub fn cargo_test() -> Option<&'static CargoTest> {
+    Some(&CargoTest)
+}
+
+crate::conforms!(cargo_test);
+
 const MANIFEST: &str = r#"[package]
 name = "store"
 version = "0.1.0"
@@ -108,7 +114,7 @@ impl Kit for CargoTest {
         files.map(|(path, text)| (path.to_owned(), text.to_owned())).into()
     }
 
-    fn group(&self, name: &str, tests: &[Test]) -> (String, String) {
+    fn group(&self, name: &str, tests: &[Test]) -> Vec<(String, String)> {
         let test = |(name, steps): &Test| {
             let ignore = if steps.iter().any(|step| matches!(step, Step::Skip)) {
                 "#[ignore]\n"
@@ -119,10 +125,8 @@ impl Kit for CargoTest {
                 steps.iter().map(|&step| format!("    {}\n", statement(step))).collect();
             format!("\n#[test]\n{ignore}fn {name}() {{\n    log(\"{name}\");\n{body}}}\n")
         };
-        (
-            format!("tests/{name}.rs"),
-            HEADER.to_owned() + &tests.iter().map(test).collect::<String>(),
-        )
+        let text = HEADER.to_owned() + &tests.iter().map(test).collect::<String>();
+        vec![(format!("tests/{name}.rs"), text)]
     }
 
     fn source(&self, module: &str) -> String {

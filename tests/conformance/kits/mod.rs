@@ -1,13 +1,20 @@
 //! What a runner needs to join the suite: a way to write its projects and to read its output.
 
-mod cargo;
-mod pytest;
+pub mod cargo;
+mod ctest;
+mod custom;
+mod go;
+mod javascript;
+mod jvm;
+mod nextest;
+pub mod pytest;
 pub mod python;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 
 pub use self::pytest::Pytest;
+use crate::project::Project;
 
 /// What a test does. The code under test is the same in every language:
 ///
@@ -42,8 +49,10 @@ pub type Test = (&'static str, &'static [Step]);
 pub trait Kit: Sync {
     /// The files of a project without tests.
     fn project(&self) -> Vec<(String, String)>;
-    /// The file for a group of tests: a module, or a binary.
-    fn group(&self, name: &str, tests: &[Test]) -> (String, String);
+    /// The files for a group of tests: a module or a binary, or one file a test.
+    fn group(&self, name: &str, tests: &[Test]) -> Vec<(String, String)>;
+    /// What a user does between an edit and the test command, if that command does not build.
+    fn build(&self, _project: &Project) {}
     fn source(&self, module: &str) -> String;
     /// The command, with one line of output for each test.
     fn command(&self) -> Vec<String>;
@@ -64,19 +73,6 @@ fn value(function: &str) -> (&'static str, u32) {
         "label" => ("depot", 505),
         _ => panic!("there is no function {function}"),
     }
-}
-
-/// Before 3.12, coverage comes from probes; from then on, from `sys.monitoring`.
-pub fn old_pytest() -> Option<&'static Pytest> {
-    Pytest::on(&["3.10", "3.11"], "7.4.4")
-}
-
-pub fn new_pytest() -> Option<&'static Pytest> {
-    Pytest::on(&["3.14", "3.13", "3.12"], "9.2.0")
-}
-
-pub fn cargo_test() -> Option<&'static cargo::CargoTest> {
-    Some(&cargo::CargoTest)
 }
 
 /// Says so past the harness's capture; under CI, fails instead.

@@ -107,16 +107,14 @@ impl Kit for Pytest {
         files.map(|(path, text)| (path.to_owned(), text.to_owned())).into()
     }
 
-    fn group(&self, name: &str, tests: &[Test]) -> (String, String) {
+    fn group(&self, name: &str, tests: &[Test]) -> Vec<(String, String)> {
         let test = |(name, steps): &Test| {
             let body: String =
                 steps.iter().map(|&step| format!("    {}\n", statement(step))).collect();
             format!("\n\ndef test_{name}():\n    log('{name}')\n{body}")
         };
-        (
-            format!("tests/test_{name}.py"),
-            HEADER.to_owned() + &tests.iter().map(test).collect::<String>(),
-        )
+        let text = HEADER.to_owned() + &tests.iter().map(test).collect::<String>();
+        vec![(format!("tests/test_{name}.py"), text)]
     }
 
     fn source(&self, module: &str) -> String {
@@ -160,3 +158,15 @@ impl Kit for Pytest {
         true
     }
 }
+
+/// Before 3.12, coverage comes from probes; from then on, from `sys.monitoring`.
+pub fn old_pytest() -> Option<&'static Pytest> {
+    Pytest::on(&["3.10", "3.11"], "7.4.4")
+}
+
+pub fn new_pytest() -> Option<&'static Pytest> {
+    Pytest::on(&["3.14", "3.13", "3.12"], "9.2.0")
+}
+
+crate::conforms!(old_pytest);
+crate::conforms!(new_pytest);

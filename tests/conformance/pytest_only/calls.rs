@@ -1,6 +1,7 @@
 //! The ways of calling pytest, its versions, and its ids.
 
 use super::project;
+use crate::kits::pytest::{new_pytest, old_pytest};
 use crate::kits::{Pytest, python};
 use crate::project::{Project, USUAL};
 

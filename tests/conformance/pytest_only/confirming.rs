@@ -3,6 +3,7 @@
 use super::project;
 use crate::kits::Pytest;
 use crate::kits::Step::*;
+use crate::kits::pytest::{new_pytest, old_pytest};
 use crate::project::{Project, USUAL};
 
 crate::scenarios![[old_pytest, new_pytest]:

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::project;
 use crate::kits::Pytest;
+use crate::kits::pytest::{new_pytest, old_pytest};
 use crate::project::{Project, USUAL};
 
 crate::scenarios![[old_pytest, new_pytest]:

@@ -2,6 +2,7 @@
 
 use super::project;
 use crate::kits::Pytest;
+use crate::kits::pytest::{new_pytest, old_pytest};
 use crate::project::{Project, Ran, USUAL};
 
 crate::scenarios![[old_pytest, new_pytest]:

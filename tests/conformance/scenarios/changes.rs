@@ -6,16 +6,7 @@ use crate::kits::Kit;
 use crate::kits::Step::*;
 use crate::project::{Project, USUAL};
 
-crate::scenarios![
-    a_call_from_a_subfolder_sees_the_same_tests_and_changes,
-    coverage_follows_its_lines_through_later_edits,
-    a_filter_holds_and_leaves_the_change_pending_for_the_rest,
-    a_file_edited_during_a_run_stays_pending,
-    the_store_helps_in_a_shallow_clone_and_in_a_worktree,
-    a_base_adds_its_diff_and_a_missing_one_is_named,
-];
-
-fn a_call_from_a_subfolder_sees_the_same_tests_and_changes(kit: &'static dyn Kit) {
+pub fn a_call_from_a_subfolder_sees_the_same_tests_and_changes(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
     project.folder = project.root.join("tests");
     project.edit("shop", "101", "102");
@@ -24,7 +15,7 @@ fn a_call_from_a_subfolder_sees_the_same_tests_and_changes(kit: &'static dyn Kit
     assert!(!project.folder.join(".firstfail").exists());
 }
 
-fn coverage_follows_its_lines_through_later_edits(kit: &'static dyn Kit) {
+pub fn coverage_follows_its_lines_through_later_edits(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     let source = kit.source("shop");
     project.write(&source, &("\n".repeat(5) + &project.read(&source)));
@@ -35,7 +26,7 @@ fn coverage_follows_its_lines_through_later_edits(kit: &'static dyn Kit) {
     project.run("-x").fails().starts_with("b3_price");
 }
 
-fn a_filter_holds_and_leaves_the_change_pending_for_the_rest(kit: &'static dyn Kit) {
+pub fn a_filter_holds_and_leaves_the_change_pending_for_the_rest(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
     let cost = project.costs()[&kit.id("b", "b3_price")];
     project.edit("shop", "101", "102");
@@ -46,7 +37,7 @@ fn a_filter_holds_and_leaves_the_change_pending_for_the_rest(kit: &'static dyn K
     project.run("--affected -x").fails().starts_with("b3_price");
 }
 
-fn a_file_edited_during_a_run_stays_pending(kit: &'static dyn Kit) {
+pub fn a_file_edited_during_a_run_stays_pending(kit: &'static dyn Kit) {
     let mut project = Project::learned(
         kit,
         &[(
@@ -64,7 +55,7 @@ fn a_file_edited_during_a_run_stays_pending(kit: &'static dyn Kit) {
     project.run("--affected -x").fails().starts_with("a2_price");
 }
 
-fn the_store_helps_in_a_shallow_clone_and_in_a_worktree(kit: &'static dyn Kit) {
+pub fn the_store_helps_in_a_shallow_clone_and_in_a_worktree(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
     project.commit();
     project.edit("shop", "101", "102");
@@ -89,7 +80,7 @@ fn the_store_helps_in_a_shallow_clone_and_in_a_worktree(kit: &'static dyn Kit) {
     }
 }
 
-fn a_base_adds_its_diff_and_a_missing_one_is_named(kit: &'static dyn Kit) {
+pub fn a_base_adds_its_diff_and_a_missing_one_is_named(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.commit();
     project.edit("shop", "101", "100 + 1");

@@ -4,28 +4,14 @@ use crate::kits::Kit;
 use crate::kits::Step::*;
 use crate::project::{Project, USUAL};
 
-crate::scenarios![
-    the_first_run_says_that_it_is_learning_and_keeps_the_order,
-    the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out,
-    an_unfixed_failure_goes_first_again,
-    the_users_of_a_changed_constant_go_first,
-    a_new_test_goes_first,
-    an_empty_store_goes_by_the_git_diff,
-    an_exported_store_gives_the_same_orders,
-    other_techniques_order_a_run,
-    tests_of_one_name_in_two_files_stay_two,
-    a_renamed_file_leaves_no_old_ids,
-    a_skip_teaches_no_time_and_times_keep_microseconds,
-];
-
-fn the_first_run_says_that_it_is_learning_and_keeps_the_order(kit: &'static dyn Kit) {
+pub fn the_first_run_says_that_it_is_learning_and_keeps_the_order(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     let bare = project.bare();
     assert_eq!(project.run("").matches(&bare).says("learning").started, bare.started);
     assert_eq!(project.run("").matches(&bare).says("nothing changed").started, bare.started);
 }
 
-fn the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out(kit: &'static dyn Kit) {
+pub fn the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "102");
     let id = kit.id("b", "b3_price");
@@ -37,26 +23,26 @@ fn the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out(kit: &'static
     assert_eq!((ran.our_lines().len(), ran.code), (2, project.bare().code), "{}", ran.stderr);
 }
 
-fn an_unfixed_failure_goes_first_again(kit: &'static dyn Kit) {
+pub fn an_unfixed_failure_goes_first_again(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.edit("shop", "101", "102");
     project.run("").fails();
     project.run("-x").fails().starts_with("b3_price");
 }
 
-fn the_users_of_a_changed_constant_go_first(kit: &'static dyn Kit) {
+pub fn the_users_of_a_changed_constant_go_first(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "303", "304");
     project.run("-x").fails().starts_with("b2_tax");
 }
 
-fn a_new_test_goes_first(kit: &'static dyn Kit) {
+pub fn a_new_test_goes_first(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.write_group("c", &[("c1_new", &[]), ("c2_new", &[])]);
     project.run("").passes().starts_with("c1_new");
 }
 
-fn an_empty_store_goes_by_the_git_diff(kit: &'static dyn Kit) {
+pub fn an_empty_store_goes_by_the_git_diff(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.commit();
     project.edit("shop", "101", "102");
@@ -64,7 +50,7 @@ fn an_empty_store_goes_by_the_git_diff(kit: &'static dyn Kit) {
     assert!(project.exported("changes.csv").contains(&kit.source("shop")));
 }
 
-fn an_exported_store_gives_the_same_orders(kit: &'static dyn Kit) {
+pub fn an_exported_store_gives_the_same_orders(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "100 + 1");
     project.command.extend(kit.filter("price"));
@@ -82,7 +68,7 @@ fn an_exported_store_gives_the_same_orders(kit: &'static dyn Kit) {
     }
 }
 
-fn other_techniques_order_a_run(kit: &'static dyn Kit) {
+pub fn other_techniques_order_a_run(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.run("--technique T9").passes().says("needs");
     project.wrapped("record").passes();
@@ -90,7 +76,7 @@ fn other_techniques_order_a_run(kit: &'static dyn Kit) {
     project.run("--technique T9").passes().starts_with("b3_price");
 }
 
-fn tests_of_one_name_in_two_files_stay_two(kit: &'static dyn Kit) {
+pub fn tests_of_one_name_in_two_files_stay_two(kit: &'static dyn Kit) {
     let project = Project::learned(
         kit,
         &[("a", &[("same", &[Check("stock")])]), ("b", &[("same", &[Check("price")])])],
@@ -99,10 +85,10 @@ fn tests_of_one_name_in_two_files_stay_two(kit: &'static dyn Kit) {
     assert_eq!(project.order(), [kit.id("b", "same"), kit.id("a", "same")]);
 }
 
-fn a_renamed_file_leaves_no_old_ids(kit: &'static dyn Kit) {
+pub fn a_renamed_file_leaves_no_old_ids(kit: &'static dyn Kit) {
     let project =
         Project::learned(kit, &[("a", &[("one", &[]), ("two", &[])]), ("b", &[("three", &[])])]);
-    std::fs::remove_file(project.root.join(kit.group("b", &[]).0)).unwrap();
+    project.remove_group("b");
     project.write_group("c", &[("three", &[])]);
     project.write_group("a", &[("one", &[])]);
     project.run("").passes();
@@ -112,7 +98,7 @@ fn a_renamed_file_leaves_no_old_ids(kit: &'static dyn Kit) {
     );
 }
 
-fn a_skip_teaches_no_time_and_times_keep_microseconds(kit: &'static dyn Kit) {
+pub fn a_skip_teaches_no_time_and_times_keep_microseconds(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &[("a", &[("quick", &[]), ("slow", &[Sleep(300)])])]);
     let before = project.costs();
     assert!(before[&kit.id("a", "slow")] >= 0.2, "{before:?}");

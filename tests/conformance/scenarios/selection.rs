@@ -6,34 +6,22 @@ use crate::kits::Step::*;
 use crate::kits::{Kit, Test};
 use crate::project::{Project, USUAL};
 
-crate::scenarios![
-    affected_runs_what_a_function_can_reach_and_then_nothing,
-    affected_keeps_the_users_of_a_constant,
-    affected_keeps_every_user_of_a_cached_result,
-    affected_follows_threads_and_child_processes,
-    affected_keeps_the_readers_of_a_data_file,
-    affected_runs_everything_for_a_file_that_it_cannot_place,
-    affected_keeps_a_failing_test_and_the_tests_that_always_run,
-    a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns,
-    a_time_budget_stops_a_run_of_which_nothing_is_known,
-];
-
 const ALL: [&str; 5] = ["a1_stock", "a2_label", "b1_plain", "b2_tax", "b3_price"];
 
-fn affected_runs_what_a_function_can_reach_and_then_nothing(kit: &'static dyn Kit) {
+pub fn affected_runs_what_a_function_can_reach_and_then_nothing(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "100 + 1");
     project.run("--affected").passes().ran_only(&["b3_price"]).says("4 left out by --affected");
     project.run("--affected").passes().ran_only(&[]);
 }
 
-fn affected_keeps_the_users_of_a_constant(kit: &'static dyn Kit) {
+pub fn affected_keeps_the_users_of_a_constant(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "303", "304");
     assert_eq!(project.run("--affected").fails().verdicts["b2_tax"], "fail");
 }
 
-fn affected_keeps_every_user_of_a_cached_result(kit: &'static dyn Kit) {
+pub fn affected_keeps_every_user_of_a_cached_result(kit: &'static dyn Kit) {
     let project = Project::learned(
         kit,
         &[(
@@ -45,7 +33,7 @@ fn affected_keeps_every_user_of_a_cached_result(kit: &'static dyn Kit) {
     project.run("--affected").passes().ran_only(&["a1", "a2"]);
 }
 
-fn affected_follows_threads_and_child_processes(kit: &'static dyn Kit) {
+pub fn affected_follows_threads_and_child_processes(kit: &'static dyn Kit) {
     let project = Project::learned(
         kit,
         &[(
@@ -66,13 +54,13 @@ fn affected_follows_threads_and_child_processes(kit: &'static dyn Kit) {
     project.run("--affected").passes().ran_only(&["a3_child"]);
 }
 
-fn affected_keeps_the_readers_of_a_data_file(kit: &'static dyn Kit) {
+pub fn affected_keeps_the_readers_of_a_data_file(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.write("label.txt", "506");
     assert_eq!(project.run("--affected").fails().verdicts["a2_label"], "fail");
 }
 
-fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dyn Kit) {
+pub fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.write("firstfail.toml", "affects-none = ['*.md']\n");
     project.write("README.md", "Old");
@@ -85,7 +73,7 @@ fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dyn Ki
     project.run("--affected").passes().ran_only(&ALL).says("settings.cfg may affect any test");
 }
 
-fn affected_keeps_a_failing_test_and_the_tests_that_always_run(kit: &'static dyn Kit) {
+pub fn affected_keeps_a_failing_test_and_the_tests_that_always_run(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.write("firstfail.toml", "always = ['*plain']\n");
     project.run("--affected").passes().ran_only(&["b1_plain"]);
@@ -106,7 +94,7 @@ const SLOW: [(&str, &[Test]); 1] = [(
     ],
 )];
 
-fn a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns(kit: &'static dyn Kit) {
+pub fn a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &SLOW);
     project.edit("shop", "101", "100 + 1");
     let mut seen = BTreeSet::new();
@@ -122,7 +110,7 @@ fn a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns(kit: &'st
     assert_eq!(seen.len(), 6, "{seen:?}");
 }
 
-fn a_time_budget_stops_a_run_of_which_nothing_is_known(kit: &'static dyn Kit) {
+pub fn a_time_budget_stops_a_run_of_which_nothing_is_known(kit: &'static dyn Kit) {
     let project = Project::new(kit, &SLOW);
     let ran = project.run("--budget 0.2s").passes().says("left out by --budget");
     assert!(ran.ran().len() < 6, "{:?}", ran.started);

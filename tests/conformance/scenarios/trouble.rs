@@ -6,15 +6,6 @@ use std::process::Stdio;
 use crate::kits::Kit;
 use crate::project::{Project, USUAL};
 
-crate::scenarios![
-    a_damaged_store_is_set_aside_and_the_tests_run,
-    a_store_that_cannot_be_used_gets_one_warning,
-    a_full_disk_gets_one_warning,
-    the_project_is_untouched_and_the_store_holds_no_secret,
-    several_runs_at_once_lose_nothing,
-    the_store_keeps_the_newest_runs,
-];
-
 const STORE: &str = ".firstfail/store.sqlite";
 
 #[track_caller]
@@ -29,7 +20,7 @@ fn runs_natively_with_one_warning(project: &Project, words: &[String], cause: &s
     );
 }
 
-fn a_damaged_store_is_set_aside_and_the_tests_run(kit: &'static dyn Kit) {
+pub fn a_damaged_store_is_set_aside_and_the_tests_run(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     let half = fs::read(project.root.join(STORE)).unwrap()[..6000].to_vec();
     fs::write(project.root.join(STORE), &half).unwrap();
@@ -39,7 +30,7 @@ fn a_damaged_store_is_set_aside_and_the_tests_run(kit: &'static dyn Kit) {
     project.run("").fails().says("learning").never_says("warning");
 }
 
-fn a_store_that_cannot_be_used_gets_one_warning(kit: &'static dyn Kit) {
+pub fn a_store_that_cannot_be_used_gets_one_warning(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "102");
     let whole = fs::read(project.root.join(STORE)).unwrap();
@@ -58,7 +49,7 @@ fn a_store_that_cannot_be_used_gets_one_warning(kit: &'static dyn Kit) {
     );
 }
 
-fn a_full_disk_gets_one_warning(kit: &'static dyn Kit) {
+pub fn a_full_disk_gets_one_warning(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     if !std::path::Path::new("/dev/full").exists() {
         return crate::kits::skip("/dev/full");
@@ -69,7 +60,7 @@ fn a_full_disk_gets_one_warning(kit: &'static dyn Kit) {
     runs_natively_with_one_warning(&project, &project.words("run"), "cannot use the store");
 }
 
-fn the_project_is_untouched_and_the_store_holds_no_secret(kit: &'static dyn Kit) {
+pub fn the_project_is_untouched_and_the_store_holds_no_secret(kit: &'static dyn Kit) {
     let mut project = Project::new(kit, &USUAL);
     project.commit();
     project.set("API_TOKEN", "secret-value");
@@ -97,7 +88,7 @@ fn run_count(project: &Project) -> usize {
     project.exported("history.csv").matches("b3_price").count()
 }
 
-fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
+pub fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.bare().passes();
     let start = |_| {
@@ -117,7 +108,7 @@ fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
     assert_eq!(run_count(&project), 4);
 }
 
-fn the_store_keeps_the_newest_runs(kit: &'static dyn Kit) {
+pub fn the_store_keeps_the_newest_runs(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.write("firstfail.toml", "keep-runs = 2\n");
     project.run("").passes();

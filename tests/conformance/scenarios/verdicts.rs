@@ -9,20 +9,7 @@ use crate::kits::Kit;
 use crate::kits::Step::*;
 use crate::project::{Project, USUAL};
 
-crate::scenarios![
-    clean_and_broken_trees_get_the_bare_verdicts,
-    a_green_run_prints_what_the_bare_command_does_and_two_lines,
-    a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place,
-    a_test_that_a_later_one_breaks_does_not_turn_the_build_red,
-    a_flaky_failure_stays_red,
-    code_that_does_not_load_gets_the_runners_own_message,
-    a_test_that_aborts_fails_and_finished_results_are_kept,
-    a_test_that_exits_with_success_is_no_pass,
-    ctrl_c_keeps_finished_results_and_leaves_no_process,
-    help_is_the_runners_own,
-];
-
-fn clean_and_broken_trees_get_the_bare_verdicts(kit: &'static dyn Kit) {
+pub fn clean_and_broken_trees_get_the_bare_verdicts(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.wrapped("record").matches(&project.bare());
     for (module, old, new) in
@@ -35,7 +22,7 @@ fn clean_and_broken_trees_get_the_bare_verdicts(kit: &'static dyn Kit) {
     }
 }
 
-fn a_green_run_prints_what_the_bare_command_does_and_two_lines(kit: &'static dyn Kit) {
+pub fn a_green_run_prints_what_the_bare_command_does_and_two_lines(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     let without_times = |text: &str| {
         text.replace(|character: char| character.is_ascii_digit() || character == '=', "")
@@ -46,7 +33,7 @@ fn a_green_run_prints_what_the_bare_command_does_and_two_lines(kit: &'static dyn
     assert_eq!(ran.stderr.lines().last(), ran.our_lines().last().copied());
 }
 
-fn a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place(kit: &'static dyn Kit) {
+pub fn a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place(kit: &'static dyn Kit) {
     let project = Project::new(
         kit,
         &[("a", &[("a1_sets", &[SetFlag]), ("a2_needs", &[Check("price"), NeedFlag])])],
@@ -62,7 +49,7 @@ fn a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place(kit: &'static 
     project.run("--affected").fails().starts_with("a1_sets");
 }
 
-fn a_test_that_a_later_one_breaks_does_not_turn_the_build_red(kit: &'static dyn Kit) {
+pub fn a_test_that_a_later_one_breaks_does_not_turn_the_build_red(kit: &'static dyn Kit) {
     let project = Project::learned(
         kit,
         &[("a", &[("a1_forbids", &[ForbidFlag]), ("a2_sets", &[Check("price"), SetFlag])])],
@@ -73,7 +60,7 @@ fn a_test_that_a_later_one_breaks_does_not_turn_the_build_red(kit: &'static dyn 
     project.run("").passes().never_says("FAILED");
 }
 
-fn a_flaky_failure_stays_red(kit: &'static dyn Kit) {
+pub fn a_flaky_failure_stays_red(kit: &'static dyn Kit) {
     let project = Project::new(
         kit,
         &[("a", &[("a1", &[]), ("a2", &[])]), ("b", &[("b1_flaky", &[Check("price"), FailOnce])])],
@@ -91,7 +78,7 @@ fn a_flaky_failure_stays_red(kit: &'static dyn Kit) {
     assert!(project.exported("history.csv").contains("b1_flaky,flaky"));
 }
 
-fn code_that_does_not_load_gets_the_runners_own_message(kit: &'static dyn Kit) {
+pub fn code_that_does_not_load_gets_the_runners_own_message(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "101 +* (");
     let (bare, ran) = (project.bare(), project.run("").fails());
@@ -110,7 +97,7 @@ fn code_that_does_not_load_gets_the_runners_own_message(kit: &'static dyn Kit) {
     project.run("-x").fails().starts_with("b3_price");
 }
 
-fn a_test_that_aborts_fails_and_finished_results_are_kept(kit: &'static dyn Kit) {
+pub fn a_test_that_aborts_fails_and_finished_results_are_kept(kit: &'static dyn Kit) {
     let project = Project::new(kit, &[("a", &[("a1", &[]), ("a2_aborts", &[Abort]), ("a3", &[])])]);
     let ran = project
         .run("")
@@ -127,12 +114,12 @@ fn a_test_that_aborts_fails_and_finished_results_are_kept(kit: &'static dyn Kit)
     );
 }
 
-fn a_test_that_exits_with_success_is_no_pass(kit: &'static dyn Kit) {
+pub fn a_test_that_exits_with_success_is_no_pass(kit: &'static dyn Kit) {
     let project = Project::new(kit, &[("a", &[("a1_exits", &[ExitWithSuccess]), ("a2", &[])])]);
     project.run("").fails().says("1 not run");
 }
 
-fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit) {
+pub fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit) {
     for (options, signal, target) in
         [("run", "-INT", "-"), ("run -x", "-INT", "-"), ("run", "-TERM", "")]
     {
@@ -161,7 +148,7 @@ fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit) {
     }
 }
 
-fn help_is_the_runners_own(kit: &'static dyn Kit) {
+pub fn help_is_the_runners_own(kit: &'static dyn Kit) {
     let mut project = Project::new(kit, &USUAL);
     project.add_arguments("--help");
     let ran = project.run("").passes().never_says("firstfail");

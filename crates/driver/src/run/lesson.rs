@@ -181,7 +181,8 @@ fn absorb_by_products(
         .chain(known)
         .map(String::as_str)
         .collect();
-    let is_source = |path: &str| path.ends_with(stage.runner.capabilities().source_suffix);
+    let suffixes = stage.runner.capabilities().source_suffixes;
+    let is_source = |path: &str| suffixes.iter().any(|suffix| path.ends_with(suffix));
     let tracked = LazyCell::new(|| git::tracked(stage.project.root()));
     tree.absorb_by_products(|path| used.contains(path) || is_source(path) || tracked.contains(path))
 }

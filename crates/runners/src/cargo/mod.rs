@@ -87,7 +87,7 @@ impl Runner for Cargo {
             reorders_tests: false,
             records_as_it_runs: false,
             fails_mid_line: false,
-            source_suffix: ".rs",
+            source_suffixes: &[".rs"],
         }
     }
 

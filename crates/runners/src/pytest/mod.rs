@@ -61,7 +61,7 @@ impl Runner for Pytest {
             reorders_tests: true,
             records_as_it_runs: true,
             fails_mid_line: true,
-            source_suffix: ".py",
+            source_suffixes: &[".py"],
         }
     }
 

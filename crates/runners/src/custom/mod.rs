@@ -1,0 +1,7 @@
+//! A runner that `firstfail.toml` describes.
+
+use crate::{Recognition, TestCommand};
+
+pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
+    None
+}

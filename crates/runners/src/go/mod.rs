@@ -1,0 +1,7 @@
+//! `go test`.
+
+use crate::{Recognition, TestCommand};
+
+pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
+    None
+}

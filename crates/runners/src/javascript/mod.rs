@@ -1,0 +1,7 @@
+//! Jest and Vitest.
+
+use crate::{Recognition, TestCommand};
+
+pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
+    None
+}

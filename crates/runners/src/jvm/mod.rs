@@ -1,0 +1,7 @@
+//! Maven Surefire and Gradle.
+
+use crate::{Recognition, TestCommand};
+
+pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
+    None
+}

@@ -1,0 +1,7 @@
+//! cargo-nextest.
+
+use crate::{Recognition, TestCommand};
+
+pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
+    None
+}

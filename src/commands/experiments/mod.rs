@@ -1,0 +1,27 @@
+//! Commands that measure what ordering gains on a project.
+
+mod report;
+mod study;
+mod trial;
+
+use super::Common;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build a suite folder with a fault matrix from your own project
+    Trial(trial::Arguments),
+    /// Compare the techniques on suite folders, as Goel's thesis did
+    Study(study::Arguments),
+    /// Show the last run and the health of the project's tests
+    Report(report::Arguments),
+}
+
+impl Command {
+    pub fn execute(self, common: &Common) -> anyhow::Result<()> {
+        match self {
+            Self::Trial(arguments) => arguments.execute(common),
+            Self::Study(arguments) => arguments.execute(common),
+            Self::Report(arguments) => arguments.execute(common),
+        }
+    }
+}

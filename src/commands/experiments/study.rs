@@ -1,0 +1,12 @@
+//! `firstfail study`.
+
+use crate::commands::Common;
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+impl Arguments {
+    pub fn execute(self, _common: &Common) -> anyhow::Result<()> {
+        anyhow::bail!("`study` is not built yet")
+    }
+}

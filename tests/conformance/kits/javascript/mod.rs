@@ -1,0 +1,1 @@
+//! Jest and Vitest.
