@@ -1,7 +1,18 @@
 //! Coverage reports: LCOV, Cobertura, JaCoCo, Go, istanbul and gcov.
 
+mod cobertura;
+mod gcov;
+mod go;
+mod input;
+mod istanbul;
+mod jacoco;
+mod lcov;
+pub mod paths;
+mod sources;
+
 use std::path::Path;
 
+use self::input::Format;
 use crate::FileError;
 
 /// What one test, or a whole run, covered.
@@ -11,6 +22,8 @@ pub struct Section {
     pub test: Option<String>,
     /// Each source file once.
     pub files: Vec<SourceCoverage>,
+    /// Where a report names several base folders: each relative path starts at one of them.
+    pub bases: Vec<String>,
 }
 
 /// One source file in a report.
@@ -24,12 +37,29 @@ pub struct SourceCoverage {
     pub covered: Vec<u32>,
 }
 
-/// Reads a report of any of the formats, which its contents tell apart.
+/// Reads a report of any of the formats, which its contents tell apart. It may be gzipped.
+///
+/// LCOV gives a section for each test name, and the others give one. An empty file gives none.
 pub fn read(path: &Path) -> Result<Vec<Section>, FileError> {
-    parse(&std::fs::read(path).map_err(|error| FileError::new(path, error))?, path)
+    parse(&input::load(path)?, path)
 }
 
 /// As [`read`], for a report in memory; `name` stands for it in errors.
-pub fn parse(_report: &[u8], name: &Path) -> Result<Vec<Section>, FileError> {
-    Err(FileError::new(name, "this is not a coverage report of a known format"))
+pub fn parse(report: &[u8], name: &Path) -> Result<Vec<Section>, FileError> {
+    let report = input::unzip(report).map_err(|message| FileError::new(name, message))?;
+    let section = match Format::of(&report, name)? {
+        Some(Format::Empty) => return Ok(Vec::new()),
+        Some(Format::Lcov) => return lcov::parse(&report, name),
+        Some(Format::Cobertura) => cobertura::parse(&report, name),
+        Some(Format::Jacoco) => jacoco::parse(&report, name),
+        Some(Format::Go) => go::parse(&report, name),
+        Some(Format::Istanbul) => istanbul::parse(&input::utf8(&report, name)?, name),
+        Some(Format::Gcov) => gcov::parse(&input::utf8(&report, name)?, name),
+        None => Err(FileError::new(
+            name,
+            "this is not a coverage report of a known format: LCOV, Cobertura, JaCoCo XML, \
+             a Go cover profile, istanbul JSON or gcov JSON",
+        )),
+    };
+    Ok(vec![section?])
 }

@@ -3,7 +3,6 @@
 //! Declared counts are ignored, since producers get them wrong: only `testcase` elements count.
 
 mod case;
-mod elements;
 mod repeats;
 mod report;
 mod time;

@@ -1,14 +1,15 @@
 //! One report, from its elements to a result for each test.
 
+use std::fs::File;
 use std::path::Path;
 
 use firstfail_core::history::Status;
 use quick_xml::events::BytesStart;
 
-use super::elements::{self, Element, Flow, attributes};
 use super::time::{self, Duration};
 use super::{Case, Producer, repeats};
 use crate::FileError;
+use crate::text::xml::{self, Element, Flow, attributes};
 
 /// What a report says.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,11 +41,13 @@ pub fn read(
     mut identify: impl FnMut(&Case) -> String,
 ) -> Result<Option<Report>, FileError> {
     let mut state = State::default();
-    elements::for_each(path, |element| match element {
+    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
+    xml::for_each(file, path, |element| match element {
         Element::Start(tag) => state.start(tag),
+        Element::Text(_) => Ok(Flow::Continue),
         Element::End => {
             state.end(&mut identify);
-            Ok(Flow::Continue(()))
+            Ok(Flow::Continue)
         }
     })?;
     match state.is_junit {
@@ -125,7 +128,7 @@ impl State {
         let name = tag.local_name().into_inner();
         let is_suite = matches!(name, "testsuites" | "testsuite");
         if !*self.is_junit.get_or_insert(is_suite) {
-            return Ok(Flow::Break(()));
+            return Ok(Flow::Stop);
         }
         let kind = match self.open.last() {
             None | Some(Open::Suite) if is_suite => self.start_suite(tag).map(|()| Open::Suite),
@@ -137,7 +140,7 @@ impl State {
             _ => Ok(Open::Other),
         };
         self.open.push(kind?);
-        Ok(Flow::Continue(()))
+        Ok(Flow::Continue)
     }
 
     fn start_suite(&mut self, tag: &BytesStart) -> Result<(), String> {

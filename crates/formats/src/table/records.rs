@@ -16,7 +16,7 @@ pub(super) struct Records {
     pub separator: u8,
     /// Where the current row starts.
     pub line: u64,
-    text: Text,
+    text: Text<'static>,
     parser: Reader,
     scratch: Vec<u8>,
     row: String,

@@ -1,5 +1,7 @@
 //! Text files, read as a stream.
 
+pub(crate) mod xml;
+
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -13,14 +15,14 @@ pub(crate) const LONGEST_LINE: usize = 64 << 20;
 pub(crate) const TOO_LONG: &str = "the line is longer than the limit of 64 MiB";
 pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
 
-pub(crate) type Text = BufReader<Box<dyn Read>>;
+pub(crate) type Text<'a> = BufReader<Box<dyn Read + 'a>>;
 
 /// Opens UTF-8 text, or UTF-16 with a byte-order mark.
-pub(crate) fn open(path: &Path) -> Result<Text, FileError> {
+pub(crate) fn open(path: &Path) -> Result<Text<'static>, FileError> {
     File::open(path).map(decode).map_err(|error| FileError::new(path, error))
 }
 
-pub(crate) fn decode(bytes: impl Read + 'static) -> Text {
+pub(crate) fn decode<'a>(bytes: impl Read + 'a) -> Text<'a> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     BufReader::with_capacity(1 << 16, Box::new(text))
 }

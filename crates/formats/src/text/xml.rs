@@ -1,7 +1,8 @@
-//! The elements of an XML file, as a stream. Text is passed over and never held in memory.
+//! The elements of an XML file, as a stream. Text is passed over unless it is asked for.
+//!
+//! A DOCTYPE is passed over too: nothing is fetched, and no entity that it declares is expanded.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -15,21 +16,28 @@ const LONGEST_TAG: u64 = 64 << 20;
 const DEEPEST: usize = 1000;
 
 /// The start or the end of an element.
-pub(super) enum Element<'a> {
+pub(crate) enum Element<'a> {
     Start(&'a BytesStart<'a>),
+    /// What follows a start, after [`Flow::ReadText`].
+    Text(&'a str),
     End,
 }
 
-/// Whether to read on.
-pub(super) type Flow = std::ops::ControlFlow<()>;
+/// How to go on.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Flow {
+    Continue,
+    ReadText,
+    Stop,
+}
 
 /// Gives `visit` each element's start and end. A message from `visit` is placed at that line.
-pub(super) fn for_each(
+pub(crate) fn for_each(
+    bytes: impl Read,
     path: &Path,
     mut visit: impl FnMut(Element) -> Result<Flow, String>,
 ) -> Result<(), FileError> {
-    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
-    let text = DecodingReader::new(BufReader::with_capacity(1 << 16, file));
+    let text = DecodingReader::new(BufReader::with_capacity(1 << 16, bytes));
     let mut reader = Reader::from_reader(text.take(LONGEST_TAG));
     reader.config_mut().expand_empty_elements = true;
     let (mut markup, mut line, mut depth) = (Vec::new(), 1, 0);
@@ -57,16 +65,23 @@ pub(super) fn for_each(
                 if let Some(encoding) = declaration.encoder() {
                     reader.get_mut().get_mut().set_encoding(encoding);
                 }
-                Ok(Flow::Continue(()))
+                Ok(Flow::Continue)
             }
             Event::Eof if depth > 0 => Err("the file ends inside an element: it is cut off".into()),
-            Event::Eof => Ok(Flow::Break(())),
-            _ => Ok(Flow::Continue(())),
+            Event::Eof => Ok(Flow::Stop),
+            _ => Ok(Flow::Continue),
         };
-        if flow.map_err(at_line)?.is_break() {
+        let flow = flow.map_err(at_line)?;
+        if flow == Flow::Stop {
             return Ok(());
         }
         line += line_ends(&markup);
+        if flow == Flow::ReadText {
+            let at_line = |message| FileError::at(path, line, message);
+            let text = read_text(reader.get_mut()).map_err(at_line)?;
+            visit(Element::Text(&text)).map_err(at_line)?;
+            line += line_ends(text.as_bytes());
+        }
         if depth > 0 {
             skip_text(reader.get_mut().get_mut(), &mut line)
                 .map_err(|error| FileError::at(path, line, error))?;
@@ -76,7 +91,7 @@ pub(super) fn for_each(
 }
 
 /// The values of the attributes called `names`; a missing one is empty.
-pub(super) fn attributes<'a, const N: usize>(
+pub(crate) fn attributes<'a, const N: usize>(
     tag: &'a BytesStart,
     names: [&str; N],
 ) -> Result<[Cow<'a, str>; N], String> {
@@ -91,6 +106,21 @@ pub(super) fn attributes<'a, const N: usize>(
         }
     }
     Ok(values)
+}
+
+fn read_text(text: &mut impl BufRead) -> Result<String, String> {
+    let mut found = Vec::new();
+    loop {
+        let bytes = text.fill_buf().map_err(|error| error.to_string())?;
+        let length = memchr::memchr(b'<', bytes).unwrap_or(bytes.len());
+        if length == 0 {
+            let found = String::from_utf8_lossy(&found);
+            let text = quick_xml::escape::unescape(&found);
+            return text.map(Cow::into_owned).map_err(|error| format!("this is not XML: {error}"));
+        }
+        found.extend_from_slice(&bytes[..length]);
+        text.consume(length);
+    }
 }
 
 /// Moves on to the next tag. Captured output, most of a large report, is text or CDATA.
