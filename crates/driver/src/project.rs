@@ -1,11 +1,13 @@
 //! A project on disk: its root, its settings and its store.
 
+use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use firstfail_core::Suite;
 use firstfail_formats::settings::{self, Settings};
+use firstfail_runners::TestCommand;
 use firstfail_store::{DEFAULT_KEPT_RUNS, Store, Tree};
 
 use crate::knowledge::Knowledge;
@@ -15,8 +17,20 @@ const STORE_FOLDER: &str = ".firstfail";
 /// The nearest folder with one of these is the root.
 const ROOT_MARKERS: [&str; 3] = [settings::FILE_NAME, STORE_FOLDER, ".git"];
 /// Without any of those, the outermost folder with one of these.
-const PACKAGE_MARKERS: [&str; 6] =
-    ["Cargo.toml", "pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
+const PACKAGE_MARKERS: [&str; 12] = [
+    "CMakeLists.txt",
+    "Cargo.toml",
+    "go.mod",
+    "package.json",
+    "pom.xml",
+    "pyproject.toml",
+    "pytest.ini",
+    "settings.gradle",
+    "settings.gradle.kts",
+    "setup.cfg",
+    "setup.py",
+    "tox.ini",
+];
 
 /// The project that a folder belongs to.
 #[derive(Debug, Clone)]
@@ -44,9 +58,17 @@ impl Project {
         Ok(Self { settings: Settings::read(&root)?, folder, root, store_folder })
     }
 
-    /// Makes commands run in the root, wherever in the project the user is.
-    pub fn enter_root(&mut self) {
-        self.folder.clone_from(&self.root);
+    /// The test command `words`, or without any, the one that the settings give. That one runs in
+    /// the root, wherever in the project the user is.
+    pub fn command(&self, words: &[OsString]) -> Result<TestCommand> {
+        let Settings { command, runner, .. } = &self.settings;
+        let usual: Vec<OsString> = command.iter().map(OsString::from).collect();
+        let is_usual = words.is_empty() || (words == usual && self.folder == self.root);
+        match runner {
+            Some(runner) if is_usual => TestCommand::custom(runner, &usual, &self.root),
+            _ if is_usual => TestCommand::new(&usual, &self.root, &self.root),
+            _ => TestCommand::new(words, &self.folder, &self.root),
+        }
     }
 
     /// Where ids and paths start.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use firstfail_formats::settings::RunnerSettings;
 
+use crate::custom;
 use crate::process::{Child, Grouping};
 
 /// A test command, and where it runs.
@@ -18,12 +20,17 @@ pub struct TestCommand {
     pub(crate) folder: PathBuf,
     /// The project's root, where ids and paths start.
     pub(crate) root: PathBuf,
+    /// The runner that stands in for it.
+    pub(crate) custom: Option<RunnerSettings>,
 }
 
 impl TestCommand {
     /// `words` is the program and its arguments.
     pub fn new(words: &[OsString], folder: &Path, root: &Path) -> Result<Self> {
-        ensure!(!words.is_empty(), "no test command was given");
+        ensure!(
+            !words.is_empty(),
+            "name a test command after `--`, as in `firstfail run -- pytest`, or set `command` in firstfail.toml"
+        );
         let assignment = |word: &OsString| {
             let (name, value) =
                 word.to_str()?.split_once('=').filter(|(name, _)| !name.starts_with('-'))?;
@@ -40,7 +47,22 @@ impl TestCommand {
             variables,
             folder: folder.to_owned(),
             root: root.to_owned(),
+            custom: None,
         })
+    }
+
+    /// The command `words`, which may be none, with a runner that stands in for it.
+    pub fn custom(runner: &RunnerSettings, words: &[OsString], root: &Path) -> Result<Self> {
+        let none = [OsString::new()];
+        let command = Self::new(if words.is_empty() { &none } else { words }, root, root)?;
+        Ok(Self { custom: Some(runner.clone()), ..command })
+    }
+
+    /// Another program, in the same folder and environment.
+    pub(crate) fn sibling(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.envs(self.variables.iter().cloned()).current_dir(&self.folder);
+        command
     }
 
     /// Fails if there is no such program.
@@ -49,18 +71,21 @@ impl TestCommand {
         let path = self.variable("PATH").filter(|_| program.components().count() == 1);
         let folders = path.iter().flat_map(std::env::split_paths).chain([PathBuf::new()]);
         let exists = { folders }.any(|folder| self.folder.join(folder).join(program).is_file());
-        ensure!(exists, "cannot find the program `{}`", program.display());
+        ensure!(exists || self.custom.is_some(), "cannot find the program `{}`", program.display());
         Ok(())
     }
 
     /// Runs it just as given, and returns its exit code.
     pub fn run_unchanged(&self) -> Result<i32> {
+        if let Some(runner) = self.custom.as_ref().filter(|_| self.program.is_empty()) {
+            return custom::run_as_listed(self, runner);
+        }
         Ok(self.start(&mut self.build(), Grouping::Ours)?.wait()?.code())
     }
 
     pub(crate) fn start(&self, command: &mut Command, grouping: Grouping) -> Result<Child> {
         Child::spawn(command, grouping)
-            .with_context(|| format!("cannot start `{}`", self.program.display()))
+            .with_context(|| format!("cannot start `{}`", command.get_program().display()))
     }
 
     pub(crate) fn build(&self) -> Command {
@@ -71,8 +96,8 @@ impl TestCommand {
         &self,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(arguments).envs(self.variables.iter().cloned()).current_dir(&self.folder);
+        let mut command = self.sibling(&self.program);
+        command.args(arguments);
         command
     }
 

@@ -6,8 +6,10 @@
 mod cache;
 mod cargo;
 mod command;
+mod covered;
 mod ctest;
 mod custom;
+mod gcov;
 mod go;
 pub mod identity;
 mod javascript;
@@ -18,6 +20,7 @@ mod process;
 mod protocol;
 mod pytest;
 mod runner;
+mod words;
 
 pub use cargo::act_as_shim;
 pub use command::TestCommand;
@@ -29,7 +32,8 @@ pub use protocol::{
 pub use runner::{Capabilities, Conductor, Ending, Flow, Pass, Recognition, Runner};
 
 /// The runners that firstfail knows, as users would name them.
-pub const SUPPORTED: &str = "pytest and cargo test";
+pub const SUPPORTED: &str =
+    "pytest, cargo test, cargo nextest, ctest, go test, Jest, Vitest, Maven and Gradle";
 
 /// Finds the runner that `command` calls.
 pub fn recognize(command: &TestCommand) -> Recognition {

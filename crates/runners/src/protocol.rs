@@ -35,6 +35,9 @@ pub struct Listing {
     pub filtered_out: Vec<String>,
     /// Whether these two lists hold every test of the containers that they name.
     pub has_whole_containers: bool,
+    /// Whether they also name every container that there is.
+    #[serde(default)]
+    pub is_complete: bool,
     /// Some tests could not be loaded.
     pub has_errors: bool,
     /// The command itself says to stop at the first failure.
@@ -90,11 +93,15 @@ pub struct Plan {
     pub record: Vec<TestIndex>,
     /// Whether a [`Flow::Stop`](crate::Flow::Stop) may follow.
     pub may_stop: bool,
+    /// Whether it follows the first failure, which a runner may be able to see to by itself.
+    pub stops_at_failure: bool,
 }
 
 /// Something that happened in a pass.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
+    /// The runner's own rules add to the plan or reorder it, and this is what will run.
+    Amended(Vec<TestIndex>),
     /// A test is failing; it may still have to tear down.
     Failed(TestIndex),
     /// A test is about to tear down, so a stop now lets it close what it shares with others.
@@ -147,7 +154,7 @@ pub struct Footprint {
 }
 
 /// The executable lines of a source file.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct Outline {
     /// From the project's root.
     pub path: String,

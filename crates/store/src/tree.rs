@@ -175,9 +175,11 @@ impl Tree {
 fn list(root: &Path) -> Result<Vec<String>> {
     let is_project = |entry: &ignore::DirEntry| {
         let name = entry.file_name().to_string_lossy();
+        let has = |marker| entry.path().join(marker).exists();
         let is_foreign_folder = || {
             entry.file_type().is_some_and(|kind| kind.is_dir())
-                && SKIPPED_FOLDER_MARKERS.iter().any(|marker| entry.path().join(marker).exists())
+                && (SKIPPED_FOLDER_MARKERS.into_iter().any(has)
+                    || (has("CMakeCache.txt") && !has("CMakeLists.txt")))
         };
         !SKIPPED_NAMES.contains(&&*name) && !name.starts_with(FILE_NAME) && !is_foreign_folder()
     };

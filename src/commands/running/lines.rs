@@ -14,6 +14,15 @@ const MOST_NAMED: usize = 3;
 pub fn tell(notice: &Notice, options: &Options) {
     match notice {
         Notice::Warning(warning) => say(&format!("firstfail: warning: {warning}")),
+        Notice::Unknown => {
+            say(&format!(
+                "firstfail: warning: this is none of {}; running the command unchanged",
+                firstfail_runners::SUPPORTED
+            ));
+            say(
+                "firstfail: to order its tests, describe it under [runner] in firstfail.toml, or `firstfail import` its reports and ask `firstfail order`",
+            );
+        }
         Notice::Opening(opening) => say(&format!("firstfail: {}", open(opening, options))),
         Notice::Failed { test, is_mid_line: true } => write(&format!("\nFAILED {}\n", plain(test))),
         Notice::Failed { test, is_mid_line: false } => say(&format!("FAILED {test}")),

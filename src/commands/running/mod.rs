@@ -8,7 +8,6 @@ mod run;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::ensure;
 use firstfail_driver::{Options, Project};
 
 use super::Common;
@@ -19,7 +18,8 @@ pub enum Command {
     Run(run::Arguments),
     /// Run a test command in its own order, and take every test's coverage
     ///
-    /// cargo test needs this once, and again after large changes. pytest is recorded as it runs.
+    /// Do this once, and again after large changes. A runner that records as it runs, such as
+    /// pytest, needs none.
     Record(record::Arguments),
     /// Break a small Rust project, and time its tests with and without firstfail
     Demo(demo::Arguments),
@@ -38,7 +38,7 @@ impl Command {
 /// The test command of `run` and `record`.
 #[derive(clap::Args)]
 struct TestCommand {
-    /// The test command [default: `command` in firstfail.toml]
+    /// The test command [default: `command` or `[runner]` in firstfail.toml]
     #[arg(value_name = "COMMAND", trailing_var_arg = true)]
     words: Vec<OsString>,
 }
@@ -46,17 +46,8 @@ struct TestCommand {
 impl TestCommand {
     /// Exits as the test command would.
     fn run(self, options: &Options, common: &Common) -> anyhow::Result<ExitCode> {
-        let mut project = Project::find(common.store.as_deref())?;
-        let mut words = self.words;
-        if words.is_empty() {
-            words = project.settings().command.iter().map(OsString::from).collect();
-            project.enter_root();
-        }
-        ensure!(
-            !words.is_empty(),
-            "name a test command after `--`, as in `firstfail run -- pytest`, or set `command` in firstfail.toml"
-        );
-        let summary = firstfail_driver::run(&project, options, &words, &|notice| {
+        let project = Project::find(common.store.as_deref())?;
+        let summary = firstfail_driver::run(&project, options, &self.words, &|notice| {
             lines::tell(&notice, options)
         })?;
         lines::conclude(&summary, options, common.format);

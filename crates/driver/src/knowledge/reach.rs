@@ -101,6 +101,10 @@ impl<'a> Reach<'a> {
             return ((is_read && !change.came_or_went) || knowledge.affects_none.matches(path))
                 .then_some(());
         }
+        // Only coverage shows which other tests use a test's file.
+        if file.is_none() && !change.came_or_went {
+            return None;
+        }
         let sites = change.hunks.iter().map(|hunk| site::functions(code, file?, hunk));
         match sites.collect::<Option<Vec<_>>>().filter(|sites| !sites.is_empty()) {
             Some(sites) => self.functions.extend(sites.into_iter().flatten()),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Words that introduce a definition; the name follows the last of them.
-const DEFINING: [&str; 14] = [
+const DEFINING: [&str; 16] = [
     "class",
     "const",
     "def",
@@ -12,15 +12,39 @@ const DEFINING: [&str; 14] = [
     "func",
     "function",
     "impl",
+    "interface",
     "macro_rules",
     "mod",
     "static",
     "struct",
     "trait",
     "type",
+    "var",
 ];
-const MODIFIERS: [&str; 8] =
-    ["async", "crate", "export", "extern", "mut", "pub", "super", "unsafe"];
+const MODIFIERS: [&str; 14] = [
+    "abstract",
+    "async",
+    "crate",
+    "default",
+    "export",
+    "extern",
+    "final",
+    "mut",
+    "private",
+    "protected",
+    "pub",
+    "public",
+    "super",
+    "unsafe",
+];
+/// Words that start a declaration whose name comes last, wherever it stands.
+const QUALIFIERS: [&str; 7] =
+    ["const", "constexpr", "final", "private", "protected", "public", "static"];
+/// With one of these, the last word before a bracket or an `=` is not what the line declares.
+const OTHER_FORMS: [&str; 13] = [
+    "assert", "await", "else", "export", "for", "from", "if", "import", "let", "new", "package",
+    "return", "use",
+];
 
 /// A source file. Lines count from 1.
 #[derive(Debug, Default)]
@@ -67,8 +91,14 @@ impl Text {
     pub fn definition(&self, number: u32) -> Option<&str> {
         let is_decorator = |&number: &u32| self.line(number).trim_start().starts_with('@');
         let line = self.line((number..).find(|number| !is_decorator(number))?).trim_start();
+        if let Some(rest) = line.strip_prefix("#define ") {
+            return identifiers(rest).next();
+        }
         if !line.starts_with(|character: char| character.is_alphabetic()) {
             return None;
+        }
+        if let Some(name) = typed_declaration(line, self.indent(number) == Some(0)) {
+            return Some(name);
         }
         let mut is_defining = false;
         let name = identifiers(line).find(|word| {
@@ -118,6 +148,27 @@ impl Text {
     }
 }
 
+/// The name in a declaration that gives its type first, as in C and Java.
+fn typed_declaration(line: &str, is_outermost: bool) -> Option<&str> {
+    let head = line.split(['=', '(', ';', '{']).next().filter(|head| head.len() < line.len())?;
+    let head = head
+        .trim_end()
+        .rsplit_once('[')
+        .filter(|_| head.trim_end().ends_with(']'))
+        .map_or(head, |(head, _)| head);
+    let words: Vec<&str> = identifiers(head).collect();
+    let is_qualifier = |word: &&str| QUALIFIERS.contains(word);
+    let is_other_form = |word: &&str| {
+        !is_qualifier(word) && [&DEFINING[..], &OTHER_FORMS].iter().any(|set| set.contains(word))
+    };
+    let is_declaration = words.len() > 1
+        && (is_outermost || is_qualifier(&words[0]))
+        && line.ends_with([';', '{', '}'])
+        && !head.contains(": ")
+        && !words.iter().any(is_other_form);
+    words.last().copied().filter(|_| is_declaration)
+}
+
 /// The words of a line that could be names.
 pub fn identifiers(line: &str) -> impl Iterator<Item = &str> {
     let words = line.split(|character: char| !character.is_alphanumeric() && character != '_');
@@ -129,13 +180,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_are_found_in_python_and_rust() {
+    fn names_are_found_in_each_language() {
         for (line, name) in [
             ("@cache\nasync def total(x):", Some("total")),
             ("pub(crate) const fn rate() -> u8 {", Some("rate")),
             ("static mut COUNT: u8 = 0;", Some("COUNT")),
             ("_RATE: float = 0.2", Some("_RATE")),
             ("TABLE['a'] = 1", Some("TABLE")),
+            ("#define RATE(x) 3", Some("RATE")),
+            ("static const char *names[2] = {", Some("names")),
+            ("unsigned total(int x) {", Some("total")),
+            ("  private static final int[] RATES = {1, 2};", Some("RATES")),
+            ("export const rate: number = 3;", Some("rate")),
+            ("const Rate int = 3", Some("Rate")),
+            ("var rates = map[int]int{", Some("rates")),
+            ("  else total(x);", None),
             ("if rate == 3:", None),
             ("# def old():", None),
             ("return type(x)", None),

@@ -110,7 +110,12 @@ impl<F: FnMut(&Listing) -> Vec<TestIndex>> Conductor for AsideConductor<'_, F> {
                 .as_ref()
                 .is_some_and(|(_, tests)| tests.contains(self.ids[test as usize].as_str()))
         };
-        Plan { record: order.iter().copied().filter(was_recorded).collect(), order, may_stop: true }
+        Plan {
+            record: order.iter().copied().filter(was_recorded).collect(),
+            order,
+            may_stop: true,
+            stops_at_failure: self.aside.stops_at_failure,
+        }
     }
 
     fn observe(&mut self, event: Event) -> Flow {

@@ -51,8 +51,14 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         add_listing(&mut lesson, knowledge, &planned);
         add_results(&mut lesson, &planned, verdict);
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
-
-        footprints::add(&mut lesson, knowledge, planned, &mut tree, saw_loading);
+        let paths = tree.digests().map(|(path, _)| path);
+        let sources: Vec<&str> = paths.filter(|path| is_source(stage, path)).collect();
+        if let Some(path) = stage.runner.unbuilt(&sources) {
+            stage.warn(format!("{path} is newer than the build, so its change is still untested"));
+            lesson.tests.iter_mut().for_each(|test| test.status = None);
+        } else {
+            footprints::add(&mut lesson, knowledge, planned, &mut tree, saw_loading);
+        }
     }
     let saved = absorb_by_products(stage, &lesson, knowledge, &mut tree)
         .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
@@ -84,12 +90,12 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
         let existing: FxHashSet<&String> =
             listing.tests.iter().map(|test| &test.id).chain(&listing.filtered_out).collect();
         let is_removed = |test: &&store::KnownTest| {
-            test.container.as_deref().is_some_and(|name| containers.contains(name))
-                && !existing.contains(&test.name)
+            let is_listed = test.container.as_deref().is_some_and(|name| containers.contains(name));
+            let is_ours = test.runner.as_ref() == Some(&lesson.runner);
+            (is_listed || (listing.is_complete && is_ours)) && !existing.contains(&test.name)
         };
-        lesson
-            .retired
-            .extend(knowledge.memory.tests.iter().filter(is_removed).map(|test| test.name.clone()));
+        let removed = knowledge.memory.tests.iter().filter(is_removed);
+        lesson.retired.extend(removed.map(|test| test.name.clone()));
     }
     // A run of a few files says little of the next full one.
     let known =
@@ -181,8 +187,12 @@ fn absorb_by_products(
         .chain(known)
         .map(String::as_str)
         .collect();
-    let suffixes = stage.runner.capabilities().source_suffixes;
-    let is_source = |path: &str| suffixes.iter().any(|suffix| path.ends_with(suffix));
     let tracked = LazyCell::new(|| git::tracked(stage.project.root()));
-    tree.absorb_by_products(|path| used.contains(path) || is_source(path) || tracked.contains(path))
+    tree.absorb_by_products(|path| {
+        used.contains(path) || is_source(stage, path) || tracked.contains(path)
+    })
+}
+
+fn is_source(stage: &Stage, path: &str) -> bool {
+    stage.runner.capabilities().source_suffixes.iter().any(|suffix| path.ends_with(suffix))
 }

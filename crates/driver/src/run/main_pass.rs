@@ -132,6 +132,7 @@ impl Conductor for MainPass<'_> {
                 self.to_record(&record, &decision, &order)
             },
             may_stop: stops_at_failure || decision.time_limit.is_some(),
+            stops_at_failure: stage.options.stops_at_failure,
             order,
         };
         self.deadline = decision.time_limit.and_then(|limit| Instant::now().checked_add(limit));
@@ -153,6 +154,9 @@ impl Conductor for MainPass<'_> {
         let Some(planned) = self.record.as_mut().and_then(|record| record.planned.as_mut()) else {
             return Flow::Continue;
         };
+        if let Event::Amended(order) = &event {
+            planned.plan.order.clone_from(order);
+        }
         if let Event::Failed(test) = event {
             self.stage.fail(planned.id(test), self.stage.runner.capabilities().fails_mid_line);
         }

@@ -23,7 +23,7 @@ use std::thread;
 use anyhow::Result;
 use firstfail_core::Technique;
 use firstfail_core::running::Budget;
-use firstfail_runners::{Pass, Recognition, TestCommand, was_interrupted};
+use firstfail_runners::{Pass, Recognition, was_interrupted};
 
 use self::main_pass::MainPass;
 pub use self::notice::{FirstFailure, Notice, Opening, Summary};
@@ -50,14 +50,15 @@ pub struct Options {
     pub records_all: bool,
 }
 
-/// Runs the test command `words` in `project`. An error means that it could not be started.
+/// Runs the test command `words` in `project`, or without any words its usual one. An error
+/// means that it could not be started.
 pub fn run(
     project: &Project,
     options: &Options,
     words: &[OsString],
     notify: &(dyn Fn(Notice) + Sync),
 ) -> Result<Summary> {
-    let command = TestCommand::new(words, &project.folder, project.root())?;
+    let command = project.command(words)?;
     command.check_program()?;
     let trouble = match firstfail_runners::recognize(&command) {
         Recognition::Runner(runner) => {
@@ -70,7 +71,8 @@ pub fn run(
         Recognition::NoTests => None,
         Recognition::Unsupported(reason) => Some(reason),
         Recognition::Unknown => {
-            Some(format!("firstfail can order only {}", firstfail_runners::SUPPORTED))
+            notify(Notice::Unknown);
+            None
         }
     };
     if let Some(trouble) = trouble {

@@ -5,6 +5,8 @@
 pub enum Notice {
     /// Trouble of ours, which does not change the verdict.
     Warning(String),
+    /// The command calls no runner that we know, and runs unchanged.
+    Unknown,
     /// Sent once, before the first test.
     Opening(Opening),
     /// Sent once for each test, as soon as it fails.

@@ -69,7 +69,7 @@ impl Observations {
     pub fn add(&mut self, event: Event) {
         match event {
             Event::Failed(_) => self.has_failure = true,
-            Event::TearingDown(_) => {}
+            Event::Amended(_) | Event::TearingDown(_) => {}
             Event::Finished(test, result) => {
                 if self.results[test as usize].replace(result).is_none() {
                     self.finished.push(test);

@@ -1,6 +1,7 @@
 //! A project's optional `firstfail.toml`.
 
 mod operations;
+mod runner;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 pub use operations::{OperationSettings, Usage};
+pub use runner::{CoverageSource, RunnerSettings, Template};
 
 use crate::{FileError, text};
 
@@ -21,6 +23,8 @@ const LARGEST: usize = 16 << 20;
 pub struct Settings {
     /// The test command to use when none is given.
     pub command: Vec<String>,
+    /// How to list and run the tests one by one, in place of that command.
+    pub runner: Option<RunnerSettings>,
     /// Patterns of test ids that no budget or selection leaves out.
     pub always: Vec<String>,
     /// Patterns of test ids that keep their order among themselves.
