@@ -128,6 +128,7 @@ impl Project {
                 "PYTEST_",
                 "PYTHON",
                 "GIT_",
+                "GITHUB_",
                 "CARGO_TARGET_",
                 "CARGO_BUILD_",
                 "RUSTFLAGS",

@@ -9,4 +9,7 @@ mod project;
 mod run;
 
 pub use project::Project;
-pub use run::{FirstFailure, Notice, Opening, Options, Summary, run};
+pub use run::{
+    FirstFailure, Notice, Opening, Options, Sharding, Summary, current_build, current_shard,
+    plan_shards, run,
+};

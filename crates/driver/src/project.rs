@@ -98,6 +98,14 @@ impl Project {
     /// All that the store knows, with one change: what the tests have yet to pass on. The strings
     /// are warnings for the user.
     pub fn suite(&self) -> Result<(Suite, Vec<String>)> {
+        let knowledge = self.knowledge()?;
+        let mut suite = knowledge.view(&knowledge.existing_tests()).suite;
+        let warnings = profile::apply(&self.root, &self.settings, &mut suite)?;
+        Ok((suite, warnings))
+    }
+
+    /// The store set against the working tree; an error if it knows no test that still exists.
+    pub(crate) fn knowledge(&self) -> Result<Knowledge> {
         let nothing_known = || {
             format!(
                 "nothing is known of the project in {} yet; run `firstfail run -- <your test command>` or import reports first",
@@ -110,10 +118,8 @@ impl Project {
             Tree::scan(&self.root, &store.known_files().with_context(|| self.store_trouble())?)?;
         let memory = store.recall(None, None).with_context(|| self.store_trouble())?;
         let knowledge = Knowledge::new(self, memory, &tree, None);
-        let mut suite = knowledge.view(&knowledge.existing_tests()).suite;
-        ensure!(!suite.tests.is_empty(), nothing_known());
-        let warnings = profile::apply(&self.root, &self.settings, &mut suite)?;
-        Ok((suite, warnings))
+        ensure!(knowledge.gone_tests().count() < knowledge.memory.tests.len(), nothing_known());
+        Ok(knowledge)
     }
 }
 

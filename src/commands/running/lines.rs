@@ -16,8 +16,9 @@ pub fn tell(notice: &Notice, options: &Options) {
         Notice::Warning(warning) => say(&format!("firstfail: warning: {warning}")),
         Notice::Unknown => {
             say(&format!(
-                "firstfail: warning: this is none of {}; running the command unchanged",
-                firstfail_runners::SUPPORTED
+                "firstfail: warning: this is none of {}; running the command unchanged{}",
+                firstfail_runners::SUPPORTED,
+                options.unsharded()
             ));
             say(
                 "firstfail: to order its tests, describe it under [runner] in firstfail.toml, or `firstfail import` its reports and ask `firstfail order`",
@@ -52,12 +53,12 @@ fn say(line: &str) {
 }
 
 /// In one write, so that it does not mingle with the runner's. A closed stream is no reason to stop.
-fn write(text: &str) {
+pub fn write(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
 /// Ids and paths must not be able to break a line or steer the terminal.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.chars()
         .map(|character| {
             if character.is_control() {
@@ -109,7 +110,7 @@ fn open(opening: &Opening, options: &Options) -> String {
     parts.join("; ")
 }
 
-fn close(summary: &Summary, options: &Options) -> String {
+pub fn close(summary: &Summary, options: &Options) -> String {
     let counts = [
         (summary.failed.len(), "failed"),
         (summary.passed, "passed"),
@@ -121,7 +122,15 @@ fn close(summary: &Summary, options: &Options) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{count} {what}"))
         .collect();
-    if summary.left_out > 0 {
+    if let Some(sharding) = options.sharding.as_ref().filter(|_| summary.on_other_shards > 0) {
+        counts.push(format!(
+            "{} left out by --shard {}",
+            summary.on_other_shards,
+            sharding.shard()
+        ));
+    }
+    let left_out = summary.left_out - summary.on_other_shards;
+    if left_out > 0 {
         let stopped = options.stops_at_failure && !summary.failed.is_empty();
         let flags = [
             (options.only_affected, "--affected"),
@@ -130,7 +139,7 @@ fn close(summary: &Summary, options: &Options) -> String {
         ];
         let flags: Vec<&str> =
             flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| *flag).collect();
-        counts.push(format!("{} left out by {}", summary.left_out, flags.join(" and ")));
+        counts.push(format!("{left_out} left out by {}", flags.join(" and ")));
     }
     let mut parts = vec![counts.join(", ")];
     if summary.ran_unchanged {
@@ -194,6 +203,7 @@ fn as_json(summary: &Summary) -> serde_json::Value {
         "skipped": summary.skipped,
         "failed": summary.failed,
         "left_out": summary.left_out,
+        "on_other_shards": summary.on_other_shards,
         "not_run": summary.unreported,
         "first_failure": first,
         "flaky": summary.flaky,

@@ -1,5 +1,6 @@
 //! Commands that run tests.
 
+mod ci;
 mod demo;
 mod lines;
 mod record;
@@ -38,6 +39,9 @@ impl Command {
 /// The test command of `run` and `record`.
 #[derive(clap::Args)]
 struct TestCommand {
+    /// Under GitHub Actions, write no annotations and no job summary
+    #[arg(long)]
+    no_annotations: bool,
     /// The test command [default: `command` or `[runner]` in firstfail.toml]
     #[arg(value_name = "COMMAND", trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -50,6 +54,9 @@ impl TestCommand {
         let summary = firstfail_driver::run(&project, options, &self.words, &|notice| {
             lines::tell(&notice, options)
         })?;
+        if !self.no_annotations {
+            ci::report(&summary, options, project.root());
+        }
         lines::conclude(&summary, options, common.format);
         Ok(ExitCode::from(u8::try_from(summary.code).unwrap_or(u8::MAX)))
     }

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod order;
 pub mod selection;
+pub mod shards;
 pub mod trouble;
 pub mod verdicts;
 
@@ -48,6 +49,8 @@ macro_rules! conforms {
             declare!(selection affected_keeps_a_failing_test_and_the_tests_that_always_run);
             declare!(selection a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns);
             declare!(selection a_time_budget_stops_a_run_of_which_nothing_is_known);
+            declare!(shards shards_with_and_without_a_store_run_each_test_once);
+            declare!(shards a_shard_with_no_tests_passes);
             declare!(verdicts clean_and_broken_trees_get_the_bare_verdicts);
             declare!(verdicts a_green_run_prints_what_the_bare_command_does_and_two_lines);
             declare!(verdicts a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place);

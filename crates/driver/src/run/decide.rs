@@ -7,6 +7,7 @@ use firstfail_core::{LineKind, Ranked, Technique, TestIndex};
 use firstfail_runners::{ListedTest, Listing};
 use rustc_hash::FxHashMap;
 
+use super::aside::positions;
 use super::stage::Stage;
 use super::{Opening, workload};
 use crate::knowledge::{Knowledge, Standings, View};
@@ -74,6 +75,8 @@ pub struct Decision {
     pub workload: Workload,
     /// The tests to bring forward, most urgent first.
     pub first: Vec<TestIndex>,
+    /// The tests of this shard. Nothing that the store knows can select another.
+    pub members: Vec<bool>,
     pub selected: Vec<bool>,
     /// Tests that no budget stops short of.
     pub always: Vec<TestIndex>,
@@ -81,7 +84,7 @@ pub struct Decision {
 }
 
 impl Decision {
-    /// Without a store, nothing is moved or left out.
+    /// Without a store, nothing is moved, and only other shards' tests are left out.
     pub fn new(stage: &Stage, knowledge: &Knowledge, listing: &Listing, has_store: bool) -> Self {
         let (options, settings, tests) = (stage.options, stage.project.settings(), &listing.tests);
         let (view, ranks, warnings) = if has_store {
@@ -108,6 +111,7 @@ impl Decision {
             standings: knowledge.standings(&view),
             workload: workload::workload(knowledge, &view, tests, &keep_order),
             first: ranks.at_risk,
+            members: stage.members(tests),
             selected: vec![true; tests.len()],
             always: (0..)
                 .zip(tests)
@@ -117,11 +121,18 @@ impl Decision {
             time_limit: None,
             view,
         };
+        if let Some(sharding) = &options.sharding {
+            let is_learning = has_store && decision.view.known.iter().all(Option::is_none);
+            let first =
+                sharding.first().filter(|_| is_learning && options.technique == Technique::Risk);
+            decision.confine(positions(listing, first.as_slice()));
+        }
         if has_store && options.only_affected {
             let affected = ranks
                 .all
                 .iter()
                 .copied()
+                .filter(|&test| decision.members[test as usize])
                 .filter(|&test| decision.standings.tests[test as usize].is_affected);
             decision.select(affected.chain(decision.always.clone()).collect());
         }
@@ -131,14 +142,29 @@ impl Decision {
         decision
     }
 
+    /// Keeps to this shard's tests, with `first` in front.
+    fn confine(&mut self, first: Vec<TestIndex>) {
+        self.workload.confine(&self.members);
+        self.selected.clone_from(&self.members);
+        self.first.splice(..0, first);
+        self.first.retain(|&test| self.members[test as usize]);
+        self.always.retain(|&test| self.members[test as usize]);
+    }
+
+    /// Marks `tests` and all that they need, as far as those are this shard's.
+    fn with_needs(&self, tests: impl IntoIterator<Item = TestIndex>) -> Vec<bool> {
+        let needed = self.workload.select(tests).into_iter().zip(&self.members);
+        needed.map(|(is_needed, &is_member)| is_needed && is_member).collect()
+    }
+
     fn select(&mut self, tests: Vec<TestIndex>) {
-        self.selected = self.workload.select(tests);
+        self.selected = self.with_needs(tests);
         self.first.retain(|&test| self.selected[test as usize]);
     }
 
     /// Puts `tests` before all others, and makes sure that the last of them runs.
     pub fn lead_with(&mut self, tests: Vec<TestIndex>) {
-        let needed = self.workload.select(tests.last().copied());
+        let needed = self.with_needs(tests.last().copied());
         self.selected.iter_mut().zip(needed).for_each(|(selected, needed)| *selected |= needed);
         self.first.splice(..0, tests);
     }

@@ -11,6 +11,7 @@ mod notice;
 mod prepare;
 mod record;
 mod scout;
+mod shard;
 mod stage;
 mod summary;
 mod verdict;
@@ -27,6 +28,7 @@ use firstfail_runners::{Pass, Recognition, was_interrupted};
 
 use self::main_pass::MainPass;
 pub use self::notice::{FirstFailure, Notice, Opening, Summary};
+pub use self::shard::{Sharding, current_build, current_shard, plan_shards};
 use self::stage::Stage;
 use self::verdict::Verdict;
 use crate::Project;
@@ -46,8 +48,20 @@ pub struct Options {
     pub only_affected: bool,
     /// A git revision whose differences count as changed too.
     pub base: Option<String>,
+    /// Leave out the tests of other shards.
+    pub sharding: Option<Sharding>,
+    /// The CI build that this shard is part of, as a digest that all its shards share.
+    pub build: Option<String>,
     /// Take every test's coverage, whatever that needs.
     pub records_all: bool,
+}
+
+impl Options {
+    /// What a warning adds when the runner is out of our hands. A shard then runs everything, as it
+    /// cannot know that the others met the same trouble.
+    pub fn unsharded(&self) -> &'static str {
+        if self.sharding.is_some() { ", with the tests of every shard" } else { "" }
+    }
 }
 
 /// Runs the test command `words` in `project`, or without any words its usual one. An error
@@ -76,7 +90,8 @@ pub fn run(
         }
     };
     if let Some(trouble) = trouble {
-        notify(Notice::Warning(format!("{trouble}; running the command unchanged")));
+        let unsharded = options.unsharded();
+        notify(Notice::Warning(format!("{trouble}; running the command unchanged{unsharded}")));
     }
     Ok(Summary { code: command.run_unchanged()?, ..Summary::default() })
 }
@@ -97,10 +112,12 @@ fn conduct(stage: &Stage) -> Result<Summary> {
         let mut main = MainPass::new(stage, prepared, scouted);
         let pass = if stage.options.records_all { Pass::Record } else { Pass::Main };
         let mut ending = stage.runner.execute(&pass, &mut main)?;
+        let record = main.finish();
         if let Some(warning) = ending.warning.take() {
-            stage.warn(warning);
+            let was_planned = record.as_ref().is_some_and(|record| record.planned.is_some());
+            stage.warn(warning + if was_planned { "" } else { stage.options.unsharded() });
         }
-        let Some(record) = main.finish() else {
+        let Some(record) = record else {
             return Ok(Summary { code: ending.code, ..Summary::default() });
         };
         let verdict = Verdict::reach(stage, &record, &ending)?;

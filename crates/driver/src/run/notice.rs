@@ -1,5 +1,7 @@
 //! What a run tells its caller, which alone talks to the user.
 
+use std::collections::BTreeMap;
+
 /// News while a run is under way.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Notice {
@@ -58,8 +60,12 @@ pub struct Summary {
     pub order_dependent: Vec<String>,
     /// Tests that fail only while coverage is recorded.
     pub unrecordable: Vec<String>,
-    /// Tests left out by a stop, a budget or a selection.
+    /// The files, from the project's root, that define the tests named above, as far as known.
+    pub files: BTreeMap<String, String>,
+    /// Tests left out by a stop, a budget, a selection or a shard.
     pub left_out: usize,
+    /// Those of them that belong to other shards.
+    pub on_other_shards: usize,
     /// Tests that the runner was to run, and gave no verdict for.
     pub unreported: usize,
     /// The first failure that stands.

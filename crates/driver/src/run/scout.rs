@@ -44,7 +44,9 @@ pub fn beside_start_up(stage: &Stage, knowledge: &Knowledge) -> Findings {
     {
         return Findings::default();
     }
-    let tests = knowledge.existing_tests();
+    let mut tests = knowledge.existing_tests();
+    let mut members = stage.members(&tests).into_iter();
+    tests.retain(|_| members.next() == Some(true));
     let (view, ranks, _) = decide::rank(stage, knowledge, &tests);
     let total: f64 = view.suite.tests.iter().map(|test| test.cost).sum();
     let lasting: f64 = knowledge
@@ -85,8 +87,12 @@ pub fn beside_start_up(stage: &Stage, knowledge: &Knowledge) -> Findings {
             &Patterns::new(&stage.project.settings().keep_order),
         );
         let standings = options.only_affected.then(|| knowledge.standings(&view));
+        let members = stage.members(&listing.tests);
         let is_wanted = |&test: &TestIndex| {
-            standings.as_ref().is_none_or(|standings| standings.tests[test as usize].is_affected)
+            members[test as usize]
+                && standings
+                    .as_ref()
+                    .is_none_or(|standings| standings.tests[test as usize].is_affected)
         };
         let fitting =
             workload.fill(seconds, positions(listing, &chosen).into_iter().filter(is_wanted));

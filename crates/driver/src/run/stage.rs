@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
-use firstfail_runners::{Runner, TestCommand};
+use firstfail_runners::{ListedTest, Runner, TestCommand};
 use rustc_hash::FxHashMap;
 
 use super::{Notice, Opening, Options};
@@ -42,6 +42,14 @@ impl<'a> Stage<'a> {
             start_time,
             is_open: AtomicBool::new(false),
             failures: Mutex::default(),
+        }
+    }
+
+    /// By test, whether it is this shard's; all are in a run without shards.
+    pub fn members(&self, tests: &[ListedTest]) -> Vec<bool> {
+        match &self.options.sharding {
+            Some(sharding) => sharding.members(tests, self.project.settings()),
+            None => vec![true; tests.len()],
         }
     }
 

@@ -41,11 +41,18 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
     let listed = planned.listing.tests.len();
     let is_stopped =
         planned.is_out_of_time || (stage.options.stops_at_failure && !planned.failed().is_empty());
-    let (unselected, unfinished) = if verdict.ran_unchanged {
-        (0, 0)
+    let (unselected, on_other_shards, unfinished) = if verdict.ran_unchanged {
+        (0, 0, 0)
     } else {
-        (listed - planned.plan.order.len(), planned.unfinished())
+        // The runner's own rules may have added another shard's test.
+        let mut elsewhere: Vec<bool> = planned.decision.members.iter().map(|own| !own).collect();
+        planned.plan.order.iter().for_each(|&test| elsewhere[test as usize] = false);
+        let elsewhere = elsewhere.into_iter().filter(|&is_elsewhere| is_elsewhere).count();
+        (listed - planned.plan.order.len(), elsewhere, planned.unfinished())
     };
+    let flaky: Vec<TestIndex> = verdict.flaky.iter().copied().chain(retried).collect();
+    let file =
+        |&test: &TestIndex| Some((id(test), planned.listing.tests[test as usize].file.clone()?));
     let capabilities = stage.runner.capabilities();
     let outdated =
         planned.decision.standings.tests.iter().filter(|standing| standing.needs_recording).count();
@@ -64,10 +71,17 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
         listed,
         passed: planned.seen.finished.len() - count(Status::Skip) - failed.len(),
         skipped: count(Status::Skip),
-        flaky: verdict.flaky.iter().copied().chain(retried).map(id).collect(),
+        files: failed
+            .iter()
+            .chain(&flaky)
+            .chain(verdict.forgiven.keys())
+            .filter_map(file)
+            .collect(),
+        flaky: flaky.into_iter().map(id).collect(),
         order_dependent: forgiven(&[Cause::MovedAhead, Cause::Overtaken]),
         unrecordable: forgiven(&[Cause::Instrumentation]),
         left_out: unselected + if is_stopped { unfinished } else { 0 },
+        on_other_shards,
         unreported: if is_stopped { 0 } else { unfinished },
         first_failure: first_failure(stage, planned, &failed),
         failed: failed.into_iter().map(id).collect(),
