@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
+pub use firstfail_core::wording::counted;
 use serde::Serialize;
 
 /// How a result is printed.
@@ -39,11 +40,6 @@ pub fn some_of(names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String 
     let shown: Vec<String> = names.take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
     let shown = shown.join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
-}
-
-/// `1 test`, `2 tests`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// To six decimal places, without trailing zeros; a smaller number is not shown as zero.

@@ -39,6 +39,7 @@ mod search;
 mod suite;
 mod technique;
 mod test_code;
+pub mod wording;
 
 pub use change::{Change, ChangedLine, Edit, LineKind};
 pub use coverage::Level;

@@ -3,6 +3,7 @@
 //! The store is one SQLite file. It holds test ids, paths, function names, verdicts, times and
 //! hashes: never source text, test output, command arguments or environment values.
 
+mod account;
 mod blob;
 mod database;
 mod error;
@@ -14,6 +15,7 @@ mod runs;
 mod schema;
 mod tree;
 
+pub use account::{Account, ChangedFile, LastRun};
 pub use database::Store;
 pub use error::StoreError;
 pub use learn::{Footprint, Lesson, TestLesson};

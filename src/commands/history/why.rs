@@ -6,16 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use firstfail_core::history::Experience;
 use firstfail_core::risk::{self, Explanation};
-use firstfail_core::{Change, Ranked, Suite, Technique};
+use firstfail_core::{Change, Ranked, Suite, Technique, wording};
 use serde::Serialize;
 
-use super::wording;
+use super::wording::{duration, lines as line_numbers};
 use crate::commands::Common;
 use crate::commands::suites::load;
 use crate::output::{self, Printable, counted};
-
-/// A list gives each test this many reasons at most.
-const BRIEF_REASONS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -137,7 +134,7 @@ impl Arguments {
     fn stakes(&self, cost: f64, criticality: f64) -> String {
         let cost = match self.suite {
             Some(_) => format!("cost {}", output::number(cost)),
-            None => wording::duration(cost),
+            None => duration(cost),
         };
         if criticality == 1.0 {
             cost
@@ -151,8 +148,7 @@ impl Arguments {
 fn reasons(explanation: &Explanation, runs: u32) -> (Vec<Reason>, String) {
     let Explanation { reasons, track } = explanation;
     let words = |reason: &risk::Reason| wording::reason(reason.cause, track, runs);
-    let brief: Vec<String> =
-        reasons.iter().filter(|it| it.is_telling).take(BRIEF_REASONS).map(words).collect();
+    let brief = wording::brief(explanation, runs);
     let brief = if brief.is_empty() { "nothing points to it".to_owned() } else { brief.join("; ") };
     (reasons.iter().map(|it| Reason { reason: words(it), share: it.share }).collect(), brief)
 }
@@ -225,7 +221,7 @@ impl Why<'_> {
         }
         for &Uncovered { file, function, ref lines } in lines {
             let place = wording::place(risk::Place { file, function });
-            writeln!(out, "  {place}, {}", wording::lines(lines))?;
+            writeln!(out, "  {place}, {}", line_numbers(lines))?;
         }
         if !files.is_empty() {
             let files = output::some_of(files.iter().map(|it| it.file));

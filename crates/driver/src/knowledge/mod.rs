@@ -10,8 +10,10 @@ mod standing;
 mod text;
 mod view;
 
+use std::collections::BTreeMap;
+
 use firstfail_runners::{Footprint, ListedTest};
-use firstfail_store::{FileVersion, Memory, Outline, Tree};
+use firstfail_store::{ChangedFile, FileVersion, Memory, Outline, Tree};
 use rustc_hash::FxHashMap;
 
 use self::changes::{Baseline, Changes};
@@ -115,6 +117,21 @@ impl Knowledge {
     pub fn changed_since_last_run(&self) -> Vec<String> {
         let baseline = self.last_snapshot().map_or(Baseline::Git, Baseline::Snapshot);
         self.changes.since(baseline).map(|change| change.path.clone()).collect()
+    }
+
+    /// The files that some tests of `view` have yet to pass on, with their new lines.
+    pub fn changed_files(&self, view: &View, tree: &Tree) -> Vec<ChangedFile> {
+        let mut files: BTreeMap<&str, ChangedFile> = BTreeMap::new();
+        for change in view.compared.keys().flat_map(|&baseline| self.changes.since(baseline)) {
+            let (path, digest) = (change.path.clone(), tree.digest(&change.path));
+            let unknown = ChangedFile { path, digest, is_new: false, lines: None };
+            let file = files.entry(&change.path).or_insert(unknown);
+            file.is_new |= change.came_or_went && digest.is_some();
+            for hunk in &change.hunks {
+                file.lines.get_or_insert_default().push(hunk.new.clone());
+            }
+        }
+        files.into_values().collect()
     }
 
     /// The outlines that are known of files as they are in `tree`.

@@ -10,12 +10,12 @@ use firstfail_store::{
 use rustc_hash::FxHashSet;
 
 use super::exposure::Cause;
-use super::footprints;
 use super::prepare::{Ledger, configuration_name, describe};
 use super::record::{Planned, Record};
 use super::stage::Stage;
 use super::verdict::Verdict;
 use super::workload::restraint;
+use super::{account, footprints};
 use crate::git;
 use crate::knowledge::{Knowledge, View};
 
@@ -50,6 +50,7 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
     if let Some(mut planned) = planned {
         add_listing(&mut lesson, knowledge, &planned);
         add_results(&mut lesson, &planned, verdict);
+        account::add(&mut lesson, (stage, knowledge, &tree), &planned, verdict);
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
         let paths = tree.digests().map(|(path, _)| path);
         let sources: Vec<&str> = paths.filter(|path| is_source(stage, path)).collect();

@@ -1,5 +1,6 @@
 //! One run: plan, execute, confirm, decide the verdict and record.
 
+mod account;
 mod aside;
 mod confirm;
 mod decide;

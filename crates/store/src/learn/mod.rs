@@ -6,11 +6,13 @@ mod listing;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
+use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use self::files::Files;
+use crate::account::{self, Account};
 use crate::error::Result;
 use crate::{Fidelity, Outline, Restraint, RunRecord, Store, Tree, blob, prune, runs};
 
@@ -28,6 +30,10 @@ pub struct Lesson {
     pub run: RunRecord,
     /// Every listed test, in native order.
     pub tests: Vec<TestLesson>,
+    /// Positions in `tests`: those that ran, as they ran, and then the rest.
+    pub order: Vec<TestIndex>,
+    /// Why they ran so.
+    pub account: Account,
     /// Tests that no longer exist.
     pub retired: Vec<String>,
     /// The source files that ran.
@@ -78,7 +84,7 @@ impl Store {
             let mut files = Files::save(store, tree, &lesson.outlines)?;
             let configuration = save_configuration(store, lesson, &mut files)?;
             let ids = listing::save(store, lesson)?;
-            for (test, id) in lesson.tests.iter().zip(ids) {
+            for (test, &id) in lesson.tests.iter().zip(&ids) {
                 save_state(store, (configuration, id), test, &mut files)?;
             }
             listing::retire(store, &lesson.retired)?;
@@ -91,6 +97,7 @@ impl Store {
             }
             if !lesson.run.outcomes.is_empty() {
                 runs::insert(store, &lesson.run)?;
+                account::save(store, lesson, &ids)?;
             }
             prune::runs(store, keep)?;
             prune::unreachable(store)

@@ -110,3 +110,12 @@ CREATE TABLE setups (
 
 -- Source files whose instrumentation made a test fail.
 CREATE TABLE left_alone (path TEXT PRIMARY KEY) STRICT;
+
+-- What the latest run on this machine did, and why.
+CREATE TABLE last_run (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    run TEXT NOT NULL,
+    runner TEXT NOT NULL,
+    -- zstd of (the gaps between its tests in order, `Account`).
+    account BLOB NOT NULL
+) STRICT;
