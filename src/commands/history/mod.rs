@@ -11,7 +11,7 @@ use super::Common;
 pub enum Command {
     /// Say why tests rank where they do, and which changed lines no test covers
     Why(why::Arguments),
-    /// Add JUnit XML reports of past runs to the project's store
+    /// Add JUnit XML reports of past runs, and per-test coverage, to the project's store
     Import(import::Arguments),
     /// Show how soon each technique would have found the failures of past runs
     Replay(replay::Arguments),

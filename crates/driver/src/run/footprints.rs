@@ -80,7 +80,7 @@ fn stored(footprints: impl IntoIterator<Item = Footprint>) -> (store::Footprint,
 }
 
 /// Different binaries and interpreters find different lines executable.
-fn merge_outlines<'a>(
+pub fn merge_outlines<'a>(
     outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
 ) -> FxHashMap<String, Outline> {
     let mut files: FxHashMap<&str, BTreeMap<u32, &str>> = FxHashMap::default();

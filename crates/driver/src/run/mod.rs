@@ -27,6 +27,7 @@ use firstfail_core::Technique;
 use firstfail_core::running::Budget;
 use firstfail_runners::{Pass, Recognition, was_interrupted};
 
+pub(crate) use self::footprints::merge_outlines;
 use self::main_pass::MainPass;
 pub use self::notice::{FirstFailure, Notice, Opening, Summary};
 pub use self::shard::{Sharding, current_build, current_shard, plan_shards};
