@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use firstfail_driver::Project;
-use firstfail_driver::import::{self, Grouping, ImportedRun};
+use firstfail_driver::import::{self, Grouping, ImportedCoverage, ImportedRun};
 use serde::Serialize;
 
 use crate::commands::Common;
@@ -12,7 +12,7 @@ use crate::output::{self, Printable, counted};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Reports, or folders to search for `.xml` files
+    /// JUnit XML and per-test coverage reports, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What counts as a run [default: one, or per-folder if subfolders repeat the same tests]
@@ -36,6 +36,7 @@ struct Summary {
     tests: usize,
     added: usize,
     runs: Vec<Run>,
+    coverage: Option<ImportedCoverage>,
 }
 
 #[derive(Serialize)]
@@ -71,12 +72,32 @@ impl Arguments {
             tests: imported.tests,
             added: imported.added,
             runs: imported.runs.into_iter().map(run).collect(),
+            coverage: imported.coverage,
         })?)
     }
 }
 
 impl Printable for Summary {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if self.reports > 0 || self.coverage.is_none() {
+            self.write_runs(out)?;
+        }
+        let Some(ImportedCoverage { reports, tests, files, lines }) = self.coverage else {
+            return Ok(());
+        };
+        writeln!(
+            out,
+            "Added the coverage of {} from {}: {} in {}.",
+            counted(tests, "test"),
+            counted(reports, "report"),
+            counted(lines, "line"),
+            counted(files, "file")
+        )
+    }
+}
+
+impl Summary {
+    fn write_runs(&self, out: &mut dyn Write) -> io::Result<()> {
         let (reports, runs) = (counted(self.reports, "report"), counted(self.runs.len(), "run"));
         write!(out, "Read {reports} as {runs} of {}", counted(self.tests, "test"))?;
         let total = |count: fn(&Run) -> usize| self.runs.iter().map(count).sum::<usize>();

@@ -57,7 +57,7 @@ fn outcomes(results: Vec<TestResult>) -> Vec<TestOutcome> {
     results.into_iter().map(outcome).collect()
 }
 
-fn microseconds(time: SystemTime) -> i64 {
+pub fn microseconds(time: SystemTime) -> i64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64)
 }
 

@@ -4,6 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use firstfail_formats::coverage;
+use rayon::prelude::*;
+
+/// How the names of reports end. JUnit reports end in the first.
+pub const EXTENSIONS: [&str; 11] =
+    ["xml", "info", "lcov", "json", "gz", "gcov", "out", "cov", "coverprofile", "dat", "txt"];
 
 /// A file that may be a report.
 pub struct Candidate {
@@ -14,9 +20,16 @@ pub struct Candidate {
     pub folder: PathBuf,
     /// Whether that is a subfolder.
     pub is_in_subfolder: bool,
+    /// Its path below the named folder, or else as it was named.
+    pub name: PathBuf,
 }
 
-/// The named files, and the `.xml` files at any depth of the named folders.
+/// Whether `path` ends in one of `extensions`, in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// The named files, and those with one of the [`EXTENSIONS`] at any depth of the named folders.
 pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>> {
     let mut found = Vec::new();
     for path in paths {
@@ -27,15 +40,17 @@ pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>> {
                 is_named: true,
                 folder,
                 is_in_subfolder: false,
+                name: path.clone(),
             });
             continue;
         }
         for entry in entries(path)? {
             let is_in_subfolder = entry.is_dir();
             let folder = if is_in_subfolder { &entry } else { path };
-            for path in xml_files(&entry)? {
+            for file in files(&entry)? {
                 found.push(Candidate {
-                    path,
+                    name: file.strip_prefix(path).unwrap_or(&file).to_owned(),
+                    path: file,
                     is_named: false,
                     folder: folder.clone(),
                     is_in_subfolder,
@@ -46,10 +61,28 @@ pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>> {
     Ok(found)
 }
 
-fn xml_files(start: &Path) -> Result<Vec<PathBuf>> {
+/// Those that may be JUnit reports, and those that are coverage reports.
+pub fn sort_out(candidates: Vec<Candidate>) -> Result<(Vec<Candidate>, Vec<Candidate>)> {
+    // A pipe can be read only once.
+    let is_coverage = |it: &Candidate| it.path.is_file() && coverage::is_report(&it.path);
+    let (coverage, others): (_, Vec<_>) = candidates.into_par_iter().partition(is_coverage);
+    let mut junit = Vec::new();
+    for other in others {
+        let is_coverage_name = has_extension(&other.path, &EXTENSIONS[1..]);
+        if other.is_named && is_coverage_name {
+            // This says what is wrong with it, unless it is empty as its test ran nothing.
+            coverage::read(&other.path)?;
+        } else if !is_coverage_name {
+            junit.push(other);
+        }
+    }
+    Ok((junit, coverage))
+}
+
+fn files(start: &Path) -> Result<Vec<PathBuf>> {
     let (mut files, mut waiting) = (Vec::new(), vec![start.to_owned()]);
     while let Some(path) = waiting.pop() {
-        if path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("xml")) {
+        if path.is_file() && has_extension(&path, &EXTENSIONS) {
             files.push(path);
         // A link further down could lead in a circle.
         } else if path.is_dir() && (path == start || !path.is_symlink()) {

@@ -1,6 +1,7 @@
 //! Gives Python tests the ids that `run` knows them by, which takes the project's files.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use firstfail_runners::identity::PythonModules;
@@ -30,7 +31,7 @@ pub fn python_tests(
             .iter()
             .map(|(class, test)| (class.as_str(), test.as_str()))
             .collect();
-        let mut resolved = modules.resolve(&classes, &nearby(project, file), defines);
+        let mut resolved = modules.resolve(&classes, &nearby(project, &file.source.path), defines);
         is_foreign &= resolved.found.is_empty();
         if let Some(rival) = resolved.rival.take() {
             rivals.get_or_insert((file.source.path.clone(), resolved.rootdir.clone(), rival));
@@ -63,9 +64,9 @@ pub fn python_tests(
     Ok(())
 }
 
-/// A path in the project near which pytest probably ran: where the user is, or else the report.
-fn nearby(project: &Project, file: &ReportFile) -> String {
-    let report = file.source.path.canonicalize().unwrap_or_default();
+/// A path in the project near which the tests probably ran: where the user is, or else the report.
+pub fn nearby(project: &Project, report: &Path) -> String {
+    let report = report.canonicalize().unwrap_or_default();
     let place = if project.folder == project.root() { &report } else { &project.folder };
     let parts = place.strip_prefix(project.root()).into_iter().flatten();
     parts.map(|part| part.to_string_lossy() + "/").collect()

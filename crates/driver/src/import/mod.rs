@@ -1,6 +1,7 @@
-//! Brings reports of past runs into the store.
+//! Brings reports of past runs, and of what each test covered, into the store.
 
 mod chronology;
+mod coverage;
 mod find;
 mod grouping;
 mod identify;
@@ -9,7 +10,9 @@ mod reading;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+pub use coverage::ImportedCoverage;
 use firstfail_core::history::Status;
+use firstfail_formats::coverage::FORMATS;
 pub use grouping::Grouping;
 use rustc_hash::FxHashSet;
 
@@ -26,6 +29,8 @@ pub struct Imported {
     pub added: usize,
     /// Different tests over all runs.
     pub tests: usize,
+    /// The per-test coverage that was added.
+    pub coverage: Option<ImportedCoverage>,
     /// For the user.
     pub warnings: Vec<String>,
 }
@@ -47,33 +52,42 @@ pub struct ImportedRun {
     pub seconds: f64,
 }
 
-/// Adds the JUnit reports in `paths`, which are files or folders, to the project's store: all of
-/// them or, on an error, none. Without `grouping`, the reports' contents decide what a run is.
+/// Adds the JUnit and coverage reports in `paths`, which are files or folders, to the project's
+/// store. If one cannot be read, none is added. Without `grouping`, the reports' contents decide
+/// what a run is.
 pub fn import(
     project: &Project,
     paths: &[PathBuf],
     grouping: Option<Grouping>,
 ) -> Result<Imported> {
     let mut warnings = Vec::new();
-    let mut files = reading::read(find::candidates(paths)?, &mut warnings)?;
-    if files.is_empty() {
-        bail!("found no JUnit report: no `.xml` file there has a `testsuites` or `testsuite` root");
+    let (junit, coverage) = find::sort_out(find::candidates(paths)?)?;
+    let mut files = reading::read(junit, &mut warnings)?;
+    if files.is_empty() && coverage.is_empty() {
+        bail!(
+            "found no JUnit report and no coverage report: no `.xml` file there has a `testsuites` or `testsuite` root, and none is {FORMATS}"
+        );
     }
     identify::python_tests(project, &mut files, &mut warnings)?;
     let reports = files.len();
     let runs = chronology::date(grouping::runs(files, grouping, &mut warnings));
-    if runs.is_empty() {
-        warnings.push("the reports hold no test, so there is nothing to import".to_owned());
-        return Ok(Imported { reports, warnings, ..Imported::default() });
+    if runs.is_empty() && reports > 0 {
+        warnings.push("the reports hold no test, so there is no run to import".to_owned());
     }
+    let coverage = coverage::read(project, &coverage, &runs, &mut warnings)?;
     let kept = project.kept_runs();
     if runs.len() > kept.get() as usize {
         warnings.push(format!(
             "the store keeps the newest {kept} runs; raise `keep-runs` in firstfail.toml for more"
         ));
     }
-    let added =
-        project.open_store()?.add_runs(&runs, kept).with_context(|| project.store_trouble())?;
+    if runs.is_empty() && coverage.is_none() {
+        return Ok(Imported { reports, warnings, ..Imported::default() });
+    }
+    let mut store = project.open_store()?;
+    let added = store.add_runs(&runs, kept).with_context(|| project.store_trouble())?;
+    let coverage = coverage.map(|coverage| coverage.save(&mut store, kept)).transpose();
+    let coverage = coverage.with_context(|| project.store_trouble())?;
     let tests = match runs.as_slice() {
         [only] => only.outcomes.len(),
         _ => {
@@ -92,5 +106,6 @@ pub fn import(
             id: run.id,
         }
     };
-    Ok(Imported { reports, runs: runs.into_iter().map(summary).collect(), added, tests, warnings })
+    let runs = runs.into_iter().map(summary).collect();
+    Ok(Imported { reports, runs, added, tests, coverage, warnings })
 }

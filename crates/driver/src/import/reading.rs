@@ -63,7 +63,7 @@ fn read_one(source: Candidate) -> Result<Option<ReportFile>> {
     let path = source.path.display();
     ensure!(
         report.is_some() || !source.is_named,
-        "{path}: this is not a JUnit report, whose root is `testsuites` or `testsuite`"
+        "{path}: this is not a JUnit report, whose root is `testsuites` or `testsuite`, nor a coverage report"
     );
     let Some(report) = report else { return Ok(None) };
     let modified = source.path.metadata()?.modified()?;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
@@ -14,6 +14,9 @@ const LARGEST: u64 = 1 << 30;
 const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB; write one file a test";
 /// Deflate cannot shrink anything more than this many times.
 const BEST_COMPRESSION: u64 = 1032;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
+/// How much of a report it takes to tell its format.
+const HEAD: u64 = 1 << 14;
 
 pub(super) enum Format {
     Empty,
@@ -27,7 +30,6 @@ pub(super) enum Format {
 
 impl Format {
     pub fn of(report: &[u8], name: &Path) -> Result<Option<Self>, FileError> {
-        const HEAD: u64 = 1 << 14;
         let mut head = Vec::new();
         let read = text::decode(report).take(HEAD).read_to_end(&mut head);
         let is_whole = read.map_err(|error| FileError::new(name, error))? < HEAD as usize;
@@ -40,7 +42,7 @@ impl Format {
             _ if head.starts_with('<') => Self::of_xml(report, name)?,
             _ if head.starts_with('{') => Self::of_json(head),
             Some(("TN" | "SF" | "KF", _)) => Some(Self::Lcov),
-            Some(("mode", _)) => Some(Self::Go),
+            Some(("mode", " set" | " count" | " atomic")) => Some(Self::Go),
             _ => None,
         })
     }
@@ -69,13 +71,24 @@ impl Format {
                 Some(Self::Gcov)
             }
             Some("files") if has("\"line_number\"") || has("\"gcc_version\"") => Some(Self::Gcov),
-            Some(_) if has("\"statementMap\"") || has("\"branchMap\"") || has("\"s\"") => {
-                Some(Self::Istanbul)
-            }
+            Some(_) if has("\"statementMap\"") || has("\"branchMap\"") => Some(Self::Istanbul),
+            // Before version 1, istanbul wrote the counts first.
+            Some(_) if has("\"path\"") && has("\"s\":{\"1\"") => Some(Self::Istanbul),
             Some(_) => None,
-            None => Some(Self::Istanbul),
+            None => head[1..].trim().eq("}").then_some(Self::Empty),
         }
     }
+}
+
+/// The start of a file, unpacked.
+pub(super) fn head(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut head) = (BufReader::new(File::open(path)?), Vec::new());
+    if file.fill_buf()?.starts_with(&GZIP) {
+        MultiGzDecoder::new(file).take(HEAD).read_to_end(&mut head)?;
+    } else {
+        file.take(HEAD).read_to_end(&mut head)?;
+    }
+    Ok(head)
 }
 
 pub(super) fn load(path: &Path) -> Result<Vec<u8>, FileError> {
@@ -97,7 +110,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<u8>, FileError> {
 }
 
 pub(super) fn unzip(report: &[u8]) -> Result<Cow<'_, [u8]>, String> {
-    if !report.starts_with(&[0x1f, 0x8b]) {
+    if !report.starts_with(&GZIP) {
         return Ok(Cow::Borrowed(report));
     }
     let damaged = |error| format!("the gzip data cannot be unpacked: {error}");

@@ -15,6 +15,10 @@ use std::path::Path;
 use self::input::Format;
 use crate::FileError;
 
+/// The formats that are read, for messages.
+pub const FORMATS: &str =
+    "LCOV, Cobertura, JaCoCo XML, a Go cover profile, istanbul JSON or gcov JSON";
+
 /// What one test, or a whole run, covered.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Section {
@@ -37,6 +41,12 @@ pub struct SourceCoverage {
     pub covered: Vec<u32>,
 }
 
+/// Whether a file starts as a report does that [`read`] knows, and that is not empty.
+pub fn is_report(path: &Path) -> bool {
+    let format = input::head(path).ok().and_then(|head| Format::of(&head, path).ok()?);
+    !matches!(format, None | Some(Format::Empty))
+}
+
 /// Reads a report of any of the formats, which its contents tell apart. It may be gzipped.
 ///
 /// LCOV gives a section for each test name, and the others give one. An empty file gives none.
@@ -55,11 +65,7 @@ pub fn parse(report: &[u8], name: &Path) -> Result<Vec<Section>, FileError> {
         Some(Format::Go) => go::parse(&report, name),
         Some(Format::Istanbul) => istanbul::parse(&input::utf8(&report, name)?, name),
         Some(Format::Gcov) => gcov::parse(&input::utf8(&report, name)?, name),
-        None => Err(FileError::new(
-            name,
-            "this is not a coverage report of a known format: LCOV, Cobertura, JaCoCo XML, \
-             a Go cover profile, istanbul JSON or gcov JSON",
-        )),
+        None => Err(FileError::new(name, format!("this is not a coverage report: {FORMATS}"))),
     };
     Ok(vec![section?])
 }

@@ -1,6 +1,7 @@
 //! Suite folders, history folders, orders and settings: tidy, untidy and wrong.
 
 mod bad_input;
+mod coverage_reports;
 mod export;
 mod history;
 mod orders;
