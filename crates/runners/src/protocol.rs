@@ -38,6 +38,9 @@ pub struct Listing {
     /// Whether they also name every container that there is.
     #[serde(default)]
     pub is_complete: bool,
+    /// The command's filters pick cases inside the tests, so a pass says nothing of a whole test.
+    #[serde(default)]
+    pub runs_parts: bool,
     /// Some tests could not be loaded.
     pub has_errors: bool,
     /// The command itself says to stop at the first failure.

@@ -117,8 +117,12 @@ fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
             _ if is_forgiven => Status::Pass,
             status => status,
         };
-        let is_time_doubtful =
-            (result.is_estimate || result.status != status) && view.known[test as usize].is_some();
+        let is_part = planned.listing.runs_parts;
+        if is_part && status != Status::Fail {
+            continue;
+        }
+        let is_time_doubtful = (result.is_estimate || is_part || result.status != status)
+            && view.known[test as usize].is_some();
         let seconds = match status {
             Status::Skip => 0.0,
             _ if is_time_doubtful => view.suite.tests[test as usize].cost,

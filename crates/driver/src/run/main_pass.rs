@@ -126,7 +126,7 @@ impl Conductor for MainPass<'_> {
 
         let order = decision.order(stage, &listing);
         let plan = Plan {
-            record: if confirms_itself {
+            record: if confirms_itself || listing.runs_parts {
                 Vec::new()
             } else {
                 self.to_record(&record, &decision, &order)
