@@ -70,6 +70,8 @@ pub struct ListedTest {
     pub tier: String,
     /// It needs the earlier tests of this chain to run before it.
     pub chain: Option<String>,
+    /// It loads the project's code afresh, so it uses nothing that another test computed.
+    pub is_isolated: bool,
 }
 
 /// How tests run side by side.

@@ -50,6 +50,9 @@ pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline)
         return Reached { directly: Err(&change.path), at_all: Err(&change.path) };
     }
     let directly = Ok(reach.tests(knowledge, view));
+    if !view.shares_results {
+        return Reached { at_all: directly.clone(), directly };
+    }
     Reached {
         directly,
         at_all: reach.add_callers(knowledge).map(|()| reach.tests(knowledge, view)),

@@ -23,6 +23,8 @@ pub struct View {
     pub models: Vec<Option<usize>>,
     /// The tests that are compared with each baseline.
     pub(super) compared: BTreeMap<Baseline, Vec<TestIndex>>,
+    /// Whether a test may use what another has cached.
+    pub(super) shares_results: bool,
 }
 
 impl View {
@@ -80,7 +82,8 @@ impl Knowledge {
             history: self.history(&known, &models),
             ..Suite::default()
         };
-        View { suite, known, models, compared }
+        let shares_results = tests.iter().any(|test| !test.is_isolated);
+        View { suite, known, models, compared, shares_results }
     }
 
     /// By test, the known test whose cost and coverage it has: itself, or for an unknown id
