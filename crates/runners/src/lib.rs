@@ -20,6 +20,7 @@ mod process;
 mod protocol;
 mod pytest;
 mod runner;
+mod state;
 mod words;
 
 pub use cargo::act_as_shim;

@@ -1,9 +1,8 @@
 //! The ways in which people call pytest.
 
-use std::sync::Mutex;
-
 use super::Pytest;
 use crate::command::program_name;
+use crate::state::State;
 use crate::{Recognition, TestCommand};
 
 /// Programs that pass their environment on to a pytest on this machine.
@@ -63,7 +62,7 @@ pub fn recognize(command: &TestCommand) -> Option<Recognition> {
     }
     Some(Recognition::Runner(Box::new(Pytest {
         command: command.clone(),
-        state_files: Mutex::default(),
+        state: State::default(),
     })))
 }
 

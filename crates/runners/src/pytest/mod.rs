@@ -4,18 +4,17 @@ pub(crate) mod identity;
 mod invocation;
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 pub use self::invocation::recognize;
 use crate::cache::{self, Embedded};
-use crate::plugin::{Server, StateFile};
+use crate::plugin::Server;
 use crate::process::Grouping;
+use crate::state::State;
 use crate::{Capabilities, Conductor, Ending, Pass, Runner, TestCommand, was_interrupted};
 
 macro_rules! embed {
@@ -48,7 +47,7 @@ const NO_TESTS_COLLECTED: i32 = 5;
 
 struct Pytest {
     command: TestCommand,
-    state_files: Mutex<Vec<StateFile>>,
+    state: State,
 }
 
 impl Runner for Pytest {
@@ -68,15 +67,12 @@ impl Runner for Pytest {
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
         let server = Server::start().context("cannot make a temporary folder")?;
         let mut command = self.prepare(pass, &server).context("cannot unpack the pytest plugin")?;
-        // The main pass has changed what `--lf` and the like would pick.
-        let current = matches!(pass, Pass::Check { .. }).then(|| self.swap_state());
-        let child = self
-            .command
-            .start(&mut command, if pass.is_aside() { Grouping::Own } else { Grouping::Ours })?;
+        let grouping = if pass.is_aside() { Grouping::Own } else { Grouping::Ours };
         let limit = if let Pass::Scout { limit, .. } = pass { Some(*limit) } else { None };
-        let served = server.serve(child, limit, conductor);
-        current.iter().for_each(|files| write_state(files));
-        let (exit, served) = served.context("lost touch with pytest")?;
+        let (exit, served) = self.state.around(pass, || {
+            let child = self.command.start(&mut command, grouping)?;
+            server.serve(child, limit, conductor).context("lost touch with pytest")
+        })?;
 
         let is_interrupted = was_interrupted() || served.was_abandoned;
         let mut warning =
@@ -89,36 +85,18 @@ impl Runner for Pytest {
             warning = Some(format!("{reason}, and ran in its own order"));
         }
         if !pass.is_aside() {
-            *self.state_files.lock().expect("no holder panics") = served.state_files;
+            self.state.remember(served.state_files);
         }
         let is_our_doing = served.left_out_all && exit.code() == NO_TESTS_COLLECTED;
         Ok(Ending { code: if is_our_doing { 0 } else { exit.code() }, is_interrupted, warning })
     }
 
     fn restore_state(&self) {
-        self.swap_state();
-    }
-}
-
-/// At worst, `--ff` then starts with another test.
-fn write_state(files: &[StateFile]) {
-    for (path, contents) in files {
-        contents
-            .as_ref()
-            .map_or_else(|| fs::remove_file(path), |contents| fs::write(path, contents))
-            .ok();
+        self.state.restore();
     }
 }
 
 impl Pytest {
-    /// Puts pytest's cache back as it was before the main pass, and returns it as it is.
-    fn swap_state(&self) -> Vec<StateFile> {
-        let before = self.state_files.lock().expect("no holder panics");
-        let current = before.iter().map(|(path, _)| (path.clone(), fs::read(path).ok())).collect();
-        write_state(&before);
-        current
-    }
-
     fn prepare(&self, pass: &Pass, server: &Server) -> Result<Command> {
         let scratch = server.folder();
         let plugin = cache::folder(PLUGIN, b"", scratch)?;
