@@ -215,6 +215,13 @@ impl Project {
         fs::read_to_string(folder.path().join(file)).unwrap()
     }
 
+    /// A test's verdicts in the store, oldest first.
+    pub fn history(&self, group: &str, name: &str) -> Vec<String> {
+        let (history, id) = (self.exported("history.csv"), self.kit.id(group, name));
+        let rows = csv::Reader::from_reader(history.as_bytes()).into_records().flatten();
+        rows.filter(|row| row[1] == id).map(|row| row[2].to_owned()).collect()
+    }
+
     pub fn git(&self, arguments: &[&str]) -> String {
         let identity = [
             "git",

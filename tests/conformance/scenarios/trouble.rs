@@ -84,10 +84,6 @@ pub fn the_project_is_untouched_and_the_store_holds_no_secret(kit: &'static dyn 
     }
 }
 
-fn run_count(project: &Project) -> usize {
-    project.exported("history.csv").matches("b3_price").count()
-}
-
 pub fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
     project.bare().passes();
@@ -105,7 +101,7 @@ pub fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
             .passes()
             .never_says("firstfail: warning");
     }
-    assert_eq!(run_count(&project), 4);
+    assert_eq!(project.history("b", "b3_price").len(), 4);
 }
 
 pub fn the_store_keeps_the_newest_runs(kit: &'static dyn Kit) {
@@ -114,6 +110,5 @@ pub fn the_store_keeps_the_newest_runs(kit: &'static dyn Kit) {
     project.run("").passes();
     project.edit("shop", "101", "102");
     project.run("").fails();
-    assert_eq!(run_count(&project), 2);
-    assert!(project.exported("history.csv").contains("b3_price,fail"));
+    assert_eq!(project.history("b", "b3_price"), ["pass", "fail"]);
 }

@@ -75,7 +75,7 @@ pub fn a_flaky_failure_stays_red(kit: &'static dyn Kit) {
         .fails()
         .starts_with("b1_flaky")
         .says(&format!("flaky: {}", kit.id("b", "b1_flaky")));
-    assert!(project.exported("history.csv").contains("b1_flaky,flaky"));
+    assert_eq!(project.history("b", "b1_flaky"), ["pass", "flaky"]);
 }
 
 pub fn code_that_does_not_load_gets_the_runners_own_message(kit: &'static dyn Kit) {
@@ -105,13 +105,8 @@ pub fn a_test_that_aborts_fails_and_finished_results_are_kept(kit: &'static dyn 
         .says(&format!("FAILED {}", kit.id("a", "a2_aborts")))
         .says("1 not run");
     assert_eq!(ran.code, project.bare().code);
-    let history = project.exported("history.csv");
-    assert!(
-        history.contains("a1,pass")
-            && history.contains("a2_aborts,fail")
-            && !history.contains("a3,"),
-        "{history}"
-    );
+    let history = ["a1", "a2_aborts", "a3"].map(|name| project.history("a", name).concat());
+    assert_eq!(history, ["pass", "fail", ""]);
 }
 
 pub fn a_test_that_exits_with_success_is_no_pass(kit: &'static dyn Kit) {
@@ -143,8 +138,8 @@ pub fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit
             .says("interrupted")
             .never_says("FAILED");
         assert!(!Path::new(&format!("/proc/{}", ran.processes[1])).exists());
-        let history = project.exported("history.csv");
-        assert!(history.contains("a1,pass") && !history.contains("a2_hangs"), "{history}");
+        let history = ["a1", "a2_hangs"].map(|name| project.history("a", name).concat());
+        assert_eq!(history, ["pass", ""]);
     }
 }
 
