@@ -36,6 +36,8 @@ pub mod risk;
 mod rows;
 pub mod running;
 mod search;
+pub mod statistics;
+pub mod study;
 mod suite;
 mod technique;
 mod test_code;
