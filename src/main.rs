@@ -1,7 +1,9 @@
 //! The `firstfail` command line.
 
 mod commands;
+mod html;
 mod output;
+mod plots;
 
 use std::io;
 use std::process::ExitCode;

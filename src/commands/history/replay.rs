@@ -13,7 +13,9 @@ use serde::Serialize;
 use super::wording::duration;
 use crate::commands::Common;
 use crate::commands::suites::load;
-use crate::output::{self, NO_VALUE, Printable, counted};
+use crate::html::{Destinations, Document, Table};
+use crate::output::{NO_VALUE, Printable, counted};
+use crate::plots::{self, Axis, Curve, Titles};
 
 /// Shares of a run's time, in percent.
 const BUDGETS: [u32; 5] = [1, 5, 10, 25, 50];
@@ -32,6 +34,8 @@ pub struct Arguments {
     /// The seed of `random`
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
+    #[command(flatten)]
+    destinations: Destinations,
 }
 
 #[derive(Serialize)]
@@ -71,11 +75,13 @@ impl Arguments {
         if let Some(path) = &self.orders {
             write_orders(path, &suite, techniques[0], self.seed)?;
         }
-        Ok(common.format.print(&Comparison {
+        let comparison = Comparison {
             runs: suite.history.len(),
             failing_runs: savings.first().map_or(0, Savings::runs),
             techniques: savings.iter().map(Row::of).collect(),
-        })?)
+        };
+        self.destinations.save(&comparison.document(&savings))?;
+        Ok(common.format.print(&comparison)?)
     }
 }
 
@@ -110,42 +116,81 @@ impl Row {
 
 impl Printable for Comparison {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let runs = counted(self.runs, "run");
-        if self.failing_runs == 0 {
-            return writeln!(out, "No test failed in {runs}, so there is no wait to compare.");
+        writeln!(out, "{}", self.summary())?;
+        for table in self.tables().iter().filter(|_| self.failing_runs > 0) {
+            writeln!(out)?;
+            table.write_text(out)?;
         }
-        let failing = self.failing_runs;
-        writeln!(out, "{failing} of {runs} failed. Each was ranked from earlier runs only.")?;
-        writeln!(out, "\nWait for the first failure:")?;
-        let header =
-            ["technique", "mean", "median", "of the run", "APFDc", "on first-ever failures"];
-        self.write_table(out, &header, |row| {
-            vec![
+        Ok(())
+    }
+}
+
+impl Comparison {
+    fn summary(&self) -> String {
+        let runs = counted(self.runs, "run");
+        match self.failing_runs {
+            0 => format!("No test failed in {runs}, so there is no wait to compare."),
+            failing => {
+                format!("{failing} of {runs} failed. Each was ranked from earlier runs only.")
+            }
+        }
+    }
+
+    fn tables(&self) -> [Table; 2] {
+        let waits = self.techniques.iter().map(|row| {
+            [
+                row.technique.to_owned(),
                 duration(row.mean_wait),
                 duration(row.median_wait),
                 format!("{:.1}%", 100.0 * row.mean_share),
                 format!("{:.3}", row.apfdc),
                 row.first_failures_apfdc.map_or(NO_VALUE.to_owned(), |apfdc| format!("{apfdc:.3}")),
             ]
-        })?;
-        writeln!(out, "\nFailing runs caught within a share of their time:")?;
-        let budgets = BUDGETS.map(|percent| format!("{percent}%"));
-        let header: Vec<&str> =
-            ["technique"].into_iter().chain(budgets.iter().map(String::as_str)).collect();
-        self.write_table(out, &header, |row| {
-            row.caught.iter().map(|caught| format!("{:.0}%", 100.0 * caught.share)).collect()
-        })
+        });
+        let header =
+            ["technique", "mean", "median", "of the run", "APFDc", "on first-ever failures"];
+        let caught = self.techniques.iter().map(|row| {
+            let shares = row.caught.iter().map(|caught| format!("{:.0}%", 100.0 * caught.share));
+            [row.technique.to_owned()].into_iter().chain(shares)
+        });
+        let budgets =
+            ["technique".to_owned()].into_iter().chain(BUDGETS.map(|it| format!("{it}%")));
+        [
+            Table::new("Wait for the first failure", header, waits),
+            Table::new("Failing runs caught within a share of their time", budgets, caught),
+        ]
     }
-}
 
-impl Comparison {
-    fn write_table(
-        &self,
-        out: &mut dyn Write,
-        header: &[&str],
-        cells: impl Fn(&Row) -> Vec<String>,
-    ) -> io::Result<()> {
-        let line = |row: &Row| [vec![row.technique.to_owned()], cells(row)].concat();
-        output::write_table(out, header, &self.techniques.iter().map(line).collect::<Vec<_>>())
+    fn document(&self, savings: &[Savings]) -> Document {
+        let mut document = Document::new(format!("Replay of {}", counted(self.runs, "run")));
+        document.paragraph(self.summary());
+        let curve =
+            |it: &Savings| Curve { label: it.technique.to_string(), points: it.caught_curve() };
+        let curves: Vec<Curve> = savings.iter().map(curve).collect();
+        let subtitle = &counted(self.failing_runs, "failing run");
+        let scales = [
+            (
+                "caught",
+                "Failures caught within a budget",
+                Axis::whole("Budget (% of the run's time)"),
+            ),
+            (
+                "caught-log",
+                "Failures caught within a small budget",
+                Axis::logarithmic("Budget (% of the run's time, logarithmic)"),
+            ),
+        ];
+        let plots = scales.map(|(name, title, axis)| {
+            plots::curves(
+                Titles { name, title, subtitle },
+                axis,
+                "Failing runs caught (%)",
+                &curves,
+                false,
+            )
+        });
+        document.plots(plots.into_iter().filter(|_| self.failing_runs > 0));
+        self.tables().into_iter().for_each(|table| document.table(table));
+        document
     }
 }

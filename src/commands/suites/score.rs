@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 use firstfail_core::FaultCost;
-use firstfail_core::metrics::{Absent, CoverageScores, FaultScores, Metric, OrderError, Timeline};
+use firstfail_core::metrics::{
+    self, Absent, CoverageScores, FaultScores, Metric, OrderError, Timeline,
+};
 use firstfail_formats::order_file::{self, OrderReader};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{LevelOption, load};
 use crate::commands::Common;
-use crate::output::{self, Printable};
+use crate::html::{Destinations, Document, Table};
+use crate::output::{self, Printable, counted};
+use crate::plots::{self, Axis, Curve, Plot, Titles};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,6 +37,8 @@ pub struct Arguments {
     /// Accept orders that omit tests; their cost counts as trailing time that finds nothing
     #[arg(long)]
     partial: bool,
+    #[command(flatten)]
+    destinations: Destinations,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -58,6 +64,8 @@ struct Scored {
     name: String,
     /// In the order of [`METRICS`].
     metrics: [Metric; 7],
+    /// Of faults and of coverage, if they are to be drawn.
+    curves: Option<[metrics::Curve; 2]>,
 }
 
 struct Scores {
@@ -103,8 +111,14 @@ impl Arguments {
                 Ok(rows) => timeline.coverage_scores(rows),
                 Err(lack) => CoverageScores::absent(Absent::Needs(*lack)),
             };
-            scores.orders.push(Scored { name, metrics: [apfd, apfdc, apbc, ce, ceu, ttf, ttaf] });
+            let curves = (!self.destinations.is_empty()).then(|| {
+                let rows = coverage.as_ref().map_err(|lack| Absent::Needs(*lack));
+                [timeline.fault_curve(&faults), rows.and_then(|rows| timeline.coverage_curve(rows))]
+            });
+            let metrics = [apfd, apfdc, apbc, ce, ceu, ttf, ttaf];
+            scores.orders.push(Scored { name, metrics, curves });
         }
+        self.destinations.save(&scores.document(suite.tests.len()))?;
         Ok(common.format.print(&scores)?)
     }
 }
@@ -134,30 +148,80 @@ impl Serialize for Scores {
 
 impl Printable for Scores {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut header = vec!["metric"];
-        header.extend(self.orders.iter().map(|order| order.name.as_str()));
-        header.push("");
+        self.table().write_text(out)?;
+        self.absences().try_for_each(|absence| writeln!(out, "\n{absence}"))
+    }
+}
+
+impl Scores {
+    fn table(&self) -> Table {
+        let names = self.orders.iter().map(|order| order.name.as_str());
+        let rows = METRICS.into_iter().enumerate().map(|(index, [_, name, meaning])| {
+            let values = self.orders.iter().map(move |order| {
+                order.metrics[index].map_or(output::NO_VALUE.into(), |value| format!("{value:.6}"))
+            });
+            let meaning = meaning.replace("code", &format!("{}s", self.level));
+            [name.to_owned()].into_iter().chain(values).chain([meaning])
+        });
+        Table::new("", ["metric"].into_iter().chain(names).chain([""]), rows)
+    }
+
+    fn absences(&self) -> impl Iterator<Item = String> {
         let mut absences: Vec<(Absent, Vec<&str>)> = Vec::new();
-        let mut rows = Vec::new();
-        for (index, [_, name, meaning]) in METRICS.into_iter().enumerate() {
-            let metrics = self.orders.iter().map(|order| order.metrics[index]);
-            for reason in metrics.clone().filter_map(Result::err) {
+        for (index, [_, name, _]) in METRICS.into_iter().enumerate() {
+            for reason in self.orders.iter().filter_map(|order| order.metrics[index].err()) {
                 match absences.iter_mut().find(|(known, _)| *known == reason) {
                     Some((_, names)) => names.extend((!names.contains(&name)).then_some(name)),
                     None => absences.push((reason, vec![name])),
                 }
             }
-            let mut row = vec![name.to_owned()];
-            row.extend(metrics.map(|metric| {
-                metric.map_or(output::NO_VALUE.into(), |value| format!("{value:.6}"))
-            }));
-            row.push(meaning.replace("code", &format!("{}s", self.level)));
-            rows.push(row);
         }
-        output::write_table(out, &header, &rows)?;
-        for (reason, names) in absences {
-            write!(out, "\nNo {}: {reason}.\n", names.join(", "))?;
-        }
-        Ok(())
+        absences.into_iter().map(|(reason, names)| format!("No {}: {reason}.", names.join(", ")))
+    }
+
+    fn document(&self, tests: usize) -> Document {
+        let (orders, tests) = (counted(self.orders.len(), "order"), counted(tests, "test"));
+        let mut document = Document::new(format!("Scores of {orders} of {tests}"));
+        let (faults, units) = (counted(self.faults, "fault"), format!("{}s", self.level));
+        let plots = [
+            self.plot(
+                0,
+                "apfdc",
+                Titles {
+                    name: "faults",
+                    title: "Faults revealed",
+                    subtitle: &format!("{faults}; the shaded area is APFDc"),
+                },
+                "Fault cost revealed (%)",
+            ),
+            self.plot(
+                1,
+                "ce",
+                Titles {
+                    name: "coverage",
+                    title: "Code covered",
+                    subtitle: &format!(
+                        "Of the {units} that the suite covers; the shaded area is CE"
+                    ),
+                },
+                "Covered by finished tests (%)",
+            ),
+        ];
+        document.plots(plots.into_iter().flatten());
+        document.table(self.table());
+        self.absences().for_each(|absence| document.paragraph(absence));
+        document
+    }
+
+    /// Each order's curve number `curve`, whose area is the metric with this `key`.
+    fn plot(&self, curve: usize, key: &str, titles: Titles, vertical: &str) -> Option<Plot> {
+        let metric = METRICS.iter().position(|metric| metric[0] == key)?;
+        let of_order = |order: &Scored| {
+            let (points, area) =
+                (order.curves.as_ref()?[curve].clone().ok()?, order.metrics[metric].ok()?);
+            Some(Curve { label: format!("{}: {:.2}%", order.name, 100.0 * area), points })
+        };
+        let curves: Vec<Curve> = self.orders.iter().map(of_order).collect::<Option<_>>()?;
+        Some(plots::curves(titles, Axis::whole("Test cost spent (%)"), vertical, &curves, true))
     }
 }

@@ -18,8 +18,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod curves;
 mod timeline;
 
+pub use curves::Curve;
 use timeline::Clock;
 pub use timeline::{OrderError, Timeline};
 
@@ -91,13 +93,7 @@ impl Timeline<'_> {
             let absent = Err(Absent::Needs(Missing::Faults));
             return FaultScores { apfd: absent, apfdc: absent, ttf: absent, ttaf: absent };
         }
-        let finds: Vec<Find> = faults
-            .iter()
-            .map(|&WeighedFault { fault, cost }| {
-                let place = fault.tests.iter().filter_map(|&test| self.places[test as usize]).min();
-                Find { place: place.map(|place| place as usize), weight: cost }
-            })
-            .collect();
+        let finds = self.fault_finds(faults);
         let alike: Vec<Find> = finds.iter().map(|&find| Find { weight: 1.0, ..find }).collect();
         let places = || finds.iter().map(|find| find.place);
         let last = places().try_fold(0, |last, place| Some(place?.max(last)));
@@ -115,9 +111,28 @@ impl Timeline<'_> {
         if coverage.items().is_empty() {
             return CoverageScores::absent(Absent::NothingCovered);
         }
+        let finds = self.coverage_finds(coverage);
+        CoverageScores {
+            apbc: area(&finds, &self.by_count, Clock::middle),
+            ce: area(&finds, &self.by_cost, Clock::end),
+            ceu: area(&finds, &self.by_count, Clock::end),
+        }
+    }
+
+    fn fault_finds(&self, faults: &[WeighedFault]) -> Vec<Find> {
+        faults
+            .iter()
+            .map(|&WeighedFault { fault, cost }| {
+                let place = fault.tests.iter().filter_map(|&test| self.places[test as usize]).min();
+                Find { place: place.map(|place| place as usize), weight: cost }
+            })
+            .collect()
+    }
+
+    fn coverage_finds(&self, coverage: &Rows) -> Vec<Find> {
         let mut is_covered = vec![false; coverage.columns()];
         let omitted = (0..self.places.len()).filter(|&test| self.places[test].is_none());
-        let finds: Vec<Find> = (self.order.iter().map(|&test| test as usize).chain(omitted))
+        (self.order.iter().map(|&test| test as usize).chain(omitted))
             .map(|test| {
                 let units = coverage.row(test).iter();
                 let new =
@@ -127,12 +142,7 @@ impl Timeline<'_> {
                     weight: new.count() as f64,
                 }
             })
-            .collect();
-        CoverageScores {
-            apbc: area(&finds, &self.by_count, Clock::middle),
-            ce: area(&finds, &self.by_cost, Clock::end),
-            ceu: area(&finds, &self.by_count, Clock::end),
-        }
+            .collect()
     }
 }
 

@@ -86,6 +86,10 @@ impl Clock {
         Self { marks, total: now + trailing }
     }
 
+    pub fn start(&self, place: usize) -> f64 {
+        self.marks[place]
+    }
+
     pub fn end(&self, place: usize) -> f64 {
         self.marks[place + 1]
     }

@@ -61,6 +61,16 @@ impl Savings {
         (share > 0.0).then(|| self.mean(|wait| f64::from(wait.is_first_ever) * wait.apfdc) / share)
     }
 
+    /// The corners of [`Self::caught_within`], from a budget of 0 to 1.
+    pub fn caught_curve(&self) -> Vec<[f64; 2]> {
+        let mut budgets: Vec<f64> = self.waits.iter().map(|wait| wait.share).collect();
+        budgets.sort_by(f64::total_cmp);
+        let share = |runs: usize| runs as f64 / self.runs() as f64;
+        let step = |(before, budget)| [[budget, share(before)], [budget, share(before + 1)]];
+        let steps = budgets.into_iter().enumerate().flat_map(step);
+        [[0.0, 0.0]].into_iter().chain(steps).chain([[1.0, 1.0]]).collect()
+    }
+
     /// The share of the runs that showed a failure within `budget`, a share of their own time.
     pub fn caught_within(&self, budget: f64) -> f64 {
         self.mean(|wait| f64::from(wait.share <= budget))
