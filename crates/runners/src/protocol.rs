@@ -41,6 +41,13 @@ pub struct Listing {
     /// The command's filters pick cases inside the tests, so a pass says nothing of a whole test.
     #[serde(default)]
     pub runs_parts: bool,
+    /// Further listings may follow, each with a [`Plan`] in its own positions. Events count on
+    /// through all of them, and `is_complete` is said of all together.
+    #[serde(default)]
+    pub is_batch: bool,
+    /// Tests that share a set-up have to run together. Their set-ups are named outermost first.
+    #[serde(default)]
+    pub nests: bool,
     /// Some tests could not be loaded.
     pub has_errors: bool,
     /// The command itself says to stop at the first failure.
@@ -107,6 +114,8 @@ pub struct Plan {
 pub enum Event {
     /// The runner's own rules add to the plan or reorder it, and this is what will run.
     Amended(Vec<TestIndex>),
+    /// A test of a batch turned out to be one that the command's filters leave out.
+    Withdrawn(TestIndex),
     /// A test is failing; it may still have to tear down.
     Failed(TestIndex),
     /// A test is about to tear down, so a stop now lets it close what it shares with others.

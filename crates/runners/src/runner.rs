@@ -79,7 +79,8 @@ impl Pass {
     }
 }
 
-/// Makes the decisions of one pass. The calls come in this order; the first two at most once.
+/// Makes the decisions of one pass. The calls come in this order; the first two at most once,
+/// unless the listing comes in batches.
 pub trait Conductor {
     /// The runner has started and has loaded none of the project. `Some` asks it to be ready to
     /// record coverage.

@@ -1,6 +1,7 @@
 //! From a ranking to what a runner is told to do: which tests, in what order, on which machine.
 
 mod budget;
+mod nesting;
 mod schedule;
 mod shard;
 mod workers;

@@ -102,13 +102,15 @@ impl<F: FnMut(&Listing) -> Vec<TestIndex>> Conductor for AsideConductor<'_, F> {
 
     fn plan(&mut self, listing: Listing) -> Plan {
         let order = (self.choose)(&listing);
-        self.ids = listing.tests.into_iter().map(|test| test.id).collect();
-        self.findings.planned = order.iter().map(|&test| self.ids[test as usize].clone()).collect();
+        let start = self.ids.len();
+        self.ids.extend(listing.tests.into_iter().map(|test| test.id));
+        let ids = &self.ids[start..];
+        self.findings.planned.extend(order.iter().map(|&test| ids[test as usize].clone()));
         let was_recorded = |&test: &TestIndex| {
             self.aside
                 .recording
                 .as_ref()
-                .is_some_and(|(_, tests)| tests.contains(self.ids[test as usize].as_str()))
+                .is_some_and(|(_, tests)| tests.contains(ids[test as usize].as_str()))
         };
         Plan {
             record: order.iter().copied().filter(was_recorded).collect(),

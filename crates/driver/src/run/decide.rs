@@ -97,6 +97,7 @@ impl Decision {
             (Patterns::new(&settings.always), Patterns::new(&settings.keep_order));
         if has_store
             && listing.has_whole_containers
+            && !listing.is_batch
             && listing.filtered_out.is_empty()
             && knowledge.memory.tests.len() <= tests.len()
         {
@@ -215,6 +216,9 @@ impl Decision {
         // A straggler that waited behind thousands of moved tests would be as late as ever.
         let (head, tail) = self.first.split_at(self.first.len().min(workers.count));
         let first = [head, &stragglers, tail].concat();
+        if listing.nests {
+            return self.workload.schedule_nested(&first, &self.selected);
+        }
         let mut order = self.workload.schedule(&first, &self.selected);
         self.workload.spread(&mut order, first.len(), workers.count, workers.first_share);
         order

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use firstfail_core::TestIndex;
 use firstfail_runners::{Conductor, Event, Flow, Listing, Plan, RecordRequest, Setting};
+use rustc_hash::FxHashSet;
 
 use super::aside::{Findings, with_container_before};
 use super::decide::{self, Decision};
 use super::prepare::Prepared;
 use super::record::{Observations, Planned, Record};
 use super::stage::Stage;
-use super::{Opening, scout};
+use super::{Opening, batches, scout};
 
 pub struct MainPass<'a> {
     stage: &'a Stage<'a>,
@@ -20,6 +21,8 @@ pub struct MainPass<'a> {
     scouted: Receiver<Findings>,
     record: Option<Record>,
     deadline: Option<Instant>,
+    /// Tests that no budget stops short of, and whose batch has yet to come.
+    awaited: Option<FxHashSet<String>>,
 }
 
 impl<'a> MainPass<'a> {
@@ -28,11 +31,12 @@ impl<'a> MainPass<'a> {
         prepared: Receiver<Prepared>,
         scouted: Receiver<Findings>,
     ) -> Self {
-        Self { stage, prepared, scouted, record: None, deadline: None }
+        Self { stage, prepared, scouted, record: None, deadline: None, awaited: None }
     }
 
     /// `None` if the runner never got as far as its tests.
-    pub fn finish(self) -> Option<Record> {
+    pub fn finish(mut self) -> Option<Record> {
+        self.record.as_mut()?.settle(self.stage);
         self.record
     }
 
@@ -98,7 +102,12 @@ impl Conductor for MainPass<'_> {
         let (stage, mut record) =
             (self.stage, self.record.take().expect("runners begin before they list"));
         let Prepared { knowledge, ledger, .. } = &record.prepared;
-        let mut decision = Decision::new(stage, knowledge, &listing, ledger.is_some());
+        let forecast = batches::forecast(stage, knowledge, &listing);
+        let expected = forecast.as_ref().unwrap_or(&listing);
+        let mut decision = Decision::new(stage, knowledge, expected, ledger.is_some());
+        let later = decision.keep_batch(listing.tests.len());
+        let awaited = self.awaited.get_or_insert_with(|| later.into_iter().collect());
+        awaited.retain(|id| listing.tests.iter().all(|test| test.id != *id));
         let scouted = self.open(&record, &decision, &listing);
 
         let stops_at_failure = stage.options.stops_at_failure || listing.stops_at_failure;
@@ -135,9 +144,9 @@ impl Conductor for MainPass<'_> {
             stops_at_failure: stage.options.stops_at_failure,
             order,
         };
-        self.deadline = decision.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        self.deadline = self.deadline.or_else(|| Instant::now().checked_add(decision.time_limit?));
         let seen = Observations::new(listing.tests.len());
-        record.planned = Some(Planned {
+        let planned = Planned {
             plan: plan.clone(),
             listing,
             decision,
@@ -145,7 +154,11 @@ impl Conductor for MainPass<'_> {
             stops_at_failure,
             is_out_of_time: false,
             seen,
-        });
+        };
+        match &mut record.planned {
+            Some(earlier) => earlier.append(planned),
+            None => record.planned = Some(planned),
+        }
         self.record = Some(record);
         plan
     }
@@ -163,7 +176,8 @@ impl Conductor for MainPass<'_> {
         let ending = if let Event::TearingDown(test) = event { Some(test) } else { None };
         planned.seen.add(event);
         let has_run = |&test: &TestIndex| planned.status(test).is_some() || Some(test) == ending;
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+            && self.awaited.as_ref().is_none_or(FxHashSet::is_empty);
         planned.is_out_of_time |= is_late && planned.decision.always.iter().all(has_run);
         // The command's own `-x` is left to the runner, which says so in its own words.
         let is_stopped = planned.seen.has_failure && self.stage.options.stops_at_failure;

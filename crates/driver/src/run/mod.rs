@@ -2,6 +2,7 @@
 
 mod account;
 mod aside;
+mod batches;
 mod confirm;
 mod decide;
 mod exposure;

@@ -58,6 +58,7 @@ pub struct Observations {
     pub openings: Vec<Footprint>,
     pub outlines: Vec<Outline>,
     pub setups: FxHashMap<String, f64>,
+    pub withdrawn: Vec<TestIndex>,
     pub has_failure: bool,
 }
 
@@ -68,6 +69,7 @@ impl Observations {
 
     pub fn add(&mut self, event: Event) {
         match event {
+            Event::Withdrawn(test) => self.withdrawn.push(test),
             Event::Failed(_) => self.has_failure = true,
             Event::Amended(_) | Event::TearingDown(_) => {}
             Event::Finished(test, result) => {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
 use firstfail_runners::{ListedTest, Runner, TestCommand};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Notice, Opening, Options};
 use crate::Project;
@@ -19,6 +19,7 @@ pub struct Stage<'a> {
     pub start: Instant,
     pub start_time: SystemTime,
     is_open: AtomicBool,
+    warnings: Mutex<FxHashSet<String>>,
     /// When each failure was announced, in seconds from the start.
     failures: Mutex<FxHashMap<String, f64>>,
 }
@@ -41,6 +42,7 @@ impl<'a> Stage<'a> {
             start,
             start_time,
             is_open: AtomicBool::new(false),
+            warnings: Mutex::default(),
             failures: Mutex::default(),
         }
     }
@@ -53,8 +55,11 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Says it once, however many batches or passes meet the same trouble.
     pub fn warn(&self, warning: String) {
-        (self.notify)(Notice::Warning(warning));
+        if self.warnings.lock().expect("no holder panics").insert(warning.clone()) {
+            (self.notify)(Notice::Warning(warning));
+        }
     }
 
     /// Only the first pass to get this far says it.
