@@ -1,7 +1,9 @@
 //! Our end of the protocol that code inside a runner speaks: one JSON value a line, each way.
 //!
-//! Each process of the runner connects. `hello`, `listing`, `failed` and `tearing_down` wait for an
-//! answer, and `"stop"` can be sent at any time.
+//! Each process of the runner connects. `hello`, `listing`, `batch`, `failed` and `tearing_down`
+//! wait for an answer, and `"stop"` can be sent at any time.
+
+mod batches;
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -14,6 +16,7 @@ use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use serde::{Deserialize, Serialize};
 
+use self::batches::Batches;
 use crate::process::{Child, Exit, Listener, Stream};
 use crate::{
     Conductor, Event, Flow, Footprint, Listing, Outline, Plan, RecordRequest, Setting, TestResult,
@@ -29,6 +32,13 @@ enum Message {
     Hello(Setting),
     Unsupported(String),
     Listing(Listing),
+    /// Some of the tests. A process counts on through its own batches; their plans do not.
+    Batch {
+        task: String,
+        listing: Listing,
+    },
+    Withdrawn(TestIndex),
+    Covered(TestIndex, Footprint),
     Started(TestIndex),
     Failed(TestIndex),
     TearingDown(TestIndex),
@@ -87,15 +97,28 @@ pub struct Served {
     pub left_out_all: bool,
     /// A test was cut short from inside the runner.
     pub was_abandoned: bool,
+    /// A test of some batch failed in the end.
+    pub has_failure: bool,
     /// As they were before the run.
     pub state_files: Vec<StateFile>,
 }
 
 impl Server {
     pub fn start() -> io::Result<Self> {
+        Self::start_with(Listener::start)
+    }
+
+    /// For plugins that cannot use a Unix socket.
+    pub fn start_on_loopback() -> io::Result<Self> {
+        Self::start_with(Listener::start_on_loopback)
+    }
+
+    fn start_with(
+        listen: impl FnOnce(Box<dyn FnMut(Stream) + Send>) -> io::Result<Listener>,
+    ) -> io::Result<Self> {
         let (sender, news) = mpsc::channel();
         let (accepted, mut count) = (sender.clone(), 0);
-        let listener = Listener::start(move |stream| {
+        let listener = listen(Box::new(move |stream| {
             let Ok(answers) = stream.try_clone() else { return };
             let (sender, peer) = (accepted.clone(), count);
             count += 1;
@@ -110,7 +133,7 @@ impl Server {
                 }
                 sender.send(News::Disconnected(peer)).ok();
             });
-        })?;
+        }))?;
         Ok(Self { listener, sender, news })
     }
 
@@ -136,6 +159,7 @@ impl Server {
             peers: Vec::new(),
             request: None,
             plan: None,
+            batches: Batches::default(),
             is_stopped: false,
             retries_crashes: false,
             served: Served::default(),
@@ -155,7 +179,10 @@ impl Server {
                 Ok(News::Said(peer, message)) => session.hear(peer, message?),
                 Ok(News::Disconnected(peer)) => session.lose(peer, is_overdue || was_interrupted()),
                 Ok(News::Exited) => is_running = false,
-                Err(_) if !is_running => return Ok((child.wait()?, session.served)),
+                Err(_) if !is_running => {
+                    let has_failure = session.batches.has_failure();
+                    return Ok((child.wait()?, Served { has_failure, ..session.served }));
+                }
                 Err(_) => {
                     if std::mem::replace(&mut is_overdue, true) {
                         child.kill()
@@ -174,12 +201,28 @@ struct Peer {
     is_connected: bool,
     /// Its listing is the one that was planned, so its positions mean the same tests.
     follows_plan: bool,
+    /// Where the tests of its batches stand among all.
+    places: Vec<TestIndex>,
     running: Option<(TestIndex, Instant)>,
 }
 
 impl Peer {
     fn new(stream: Stream) -> Self {
-        Self { stream, is_connected: true, follows_plan: false, running: None }
+        Self { stream, is_connected: true, follows_plan: false, places: Vec::new(), running: None }
+    }
+
+    /// Turns its own position for the test that `message` is about into the conductor's.
+    fn place(&self, message: &mut Message) {
+        if let Message::Withdrawn(test)
+        | Message::Covered(test, _)
+        | Message::Started(test)
+        | Message::Failed(test)
+        | Message::TearingDown(test)
+        | Message::Finished { test, .. }
+        | Message::Abandoned(test) = message
+        {
+            *test = self.places.get(*test as usize).copied().unwrap_or(*test);
+        }
     }
 
     /// A peer that has gone needs no answer.
@@ -196,13 +239,15 @@ struct Session<'a> {
     peers: Vec<Peer>,
     request: Option<RecordRequest>,
     plan: Option<(Vec<String>, Plan)>,
+    batches: Batches,
     is_stopped: bool,
     retries_crashes: bool,
     served: Served,
 }
 
 impl Session<'_> {
-    fn hear(&mut self, peer: usize, message: Message) {
+    fn hear(&mut self, peer: usize, mut message: Message) {
+        self.peers[peer].place(&mut message);
         match message {
             Message::Hello(setting) => {
                 if !std::mem::replace(&mut self.served.was_greeted, true) {
@@ -212,6 +257,12 @@ impl Session<'_> {
             }
             Message::Unsupported(reason) => self.served.unsupported = Some(reason),
             Message::Listing(listing) => self.answer_listing(peer, listing),
+            Message::Batch { task, listing } => self.answer_batch(peer, &task, listing),
+            Message::Withdrawn(test) => {
+                self.peers[peer].running.take_if(|(running, _)| *running == test);
+                self.report(Event::Withdrawn(test));
+            }
+            Message::Covered(test, footprint) => self.report(Event::Covered(test, footprint)),
             Message::StateFile(path) => {
                 let contents = std::fs::read(&path).ok();
                 self.served.state_files.push((path, contents));
@@ -258,6 +309,17 @@ impl Session<'_> {
         peer.tell(&peer.follows_plan.then_some(&*plan));
     }
 
+    fn answer_batch(&mut self, peer: usize, task: &str, listing: Listing) {
+        let (plan, places) = self.batches.plan(task, listing, self.conductor);
+        let peer = &mut self.peers[peer];
+        peer.places.extend(places);
+        peer.follows_plan = true;
+        if self.is_stopped {
+            peer.tell(&"stop");
+        }
+        peer.tell(&plan);
+    }
+
     /// A process that dies in a test has failed it, unless it was told to die.
     fn lose(&mut self, peer: usize, was_ended: bool) {
         self.peers[peer].is_connected = false;
@@ -272,7 +334,10 @@ impl Session<'_> {
         }
     }
 
-    fn report(&mut self, event: Event) {
+    fn report(&mut self, mut event: Event) {
+        if let Event::Finished(test, result) = &mut event {
+            result.status = self.batches.judge(*test, result.status);
+        }
         if self.conductor.observe(event) == Flow::Stop
             && !std::mem::replace(&mut self.is_stopped, true)
         {
