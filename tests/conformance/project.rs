@@ -111,6 +111,17 @@ impl Project {
         self.command.extend(arguments.split_whitespace().map(String::from));
     }
 
+    /// Undoes [`Kit::narrow`].
+    pub fn widen(&mut self) {
+        (self.command, self.variables) = (self.kit.command(), Vec::new());
+    }
+
+    /// Adds top-level keys to `firstfail.toml`.
+    pub fn configure(&self, keys: &str) {
+        let before = fs::read_to_string(self.root.join("firstfail.toml")).unwrap_or_default();
+        self.write("firstfail.toml", &format!("{keys}{before}"));
+    }
+
     pub fn set(&mut self, name: &str, value: &str) {
         self.variables.push((name.to_owned(), value.to_owned()));
     }

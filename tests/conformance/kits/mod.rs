@@ -1,5 +1,6 @@
 //! What a runner needs to join the suite: a way to write its projects and to read its output.
 
+mod c;
 pub mod cargo;
 mod ctest;
 mod custom;
@@ -56,7 +57,13 @@ pub trait Kit: Sync {
     fn source(&self, module: &str) -> String;
     /// The command, with one line of output for each test.
     fn command(&self) -> Vec<String>;
-    fn filter(&self, word: &str) -> Vec<String>;
+    fn filter(&self, word: &str) -> Vec<String> {
+        vec![word.into()]
+    }
+    /// Makes the command run only the tests with `word` in their names.
+    fn narrow(&self, project: &mut Project, word: &str) {
+        project.command.extend(self.filter(word));
+    }
     fn environment(&self) -> Vec<(&'static str, &'static str)>;
     fn id(&self, group: &str, name: &str) -> String;
     /// Each test's name, and `pass`, `fail` or `skip`, by the runner's own output.

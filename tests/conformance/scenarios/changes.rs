@@ -16,12 +16,12 @@ pub fn a_call_from_a_subfolder_sees_the_same_tests_and_changes(kit: &'static dyn
 }
 
 pub fn coverage_follows_its_lines_through_later_edits(kit: &'static dyn Kit) {
-    let project = Project::learned(kit, &USUAL);
+    let mut project = Project::learned(kit, &USUAL);
     let source = kit.source("shop");
     project.write(&source, &("\n".repeat(5) + &project.read(&source)));
-    let mut filtered = project.words("run");
-    filtered.extend(kit.filter("stock"));
-    project.execute(&filtered).passes();
+    kit.narrow(&mut project, "stock");
+    project.run("").passes();
+    project.widen();
     project.edit("shop", "101", "102");
     project.run("-x").fails().starts_with("b3_price");
 }
@@ -30,10 +30,10 @@ pub fn a_filter_holds_and_leaves_the_change_pending_for_the_rest(kit: &'static d
     let mut project = Project::learned(kit, &USUAL);
     let cost = project.costs()[&kit.id("b", "b3_price")];
     project.edit("shop", "101", "102");
-    project.command.extend(kit.filter("stock"));
+    kit.narrow(&mut project, "stock");
     project.run("").matches(&project.bare()).ran_only(&["a1_stock"]);
     assert_eq!(project.costs()[&kit.id("b", "b3_price")], cost);
-    project.command = kit.command();
+    project.widen();
     project.run("--affected -x").fails().starts_with("b3_price");
 }
 

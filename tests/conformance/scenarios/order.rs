@@ -53,7 +53,7 @@ pub fn an_empty_store_goes_by_the_git_diff(kit: &'static dyn Kit) {
 pub fn an_exported_store_gives_the_same_orders(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "100 + 1");
-    project.command.extend(kit.filter("price"));
+    kit.narrow(&mut project, "price");
     project.run("").passes();
     project.edit("depot", "202", "203");
     project.edit("shop", "303", "304");

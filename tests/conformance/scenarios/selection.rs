@@ -62,7 +62,7 @@ pub fn affected_keeps_the_readers_of_a_data_file(kit: &'static dyn Kit) {
 
 pub fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
-    project.write("firstfail.toml", "affects-none = ['*.md']\n");
+    project.configure("affects-none = ['*.md']\n");
     project.write("README.md", "Old");
     project.write("settings.cfg", "old");
     project.run("--affected").passes().ran_only(&ALL);
@@ -75,7 +75,7 @@ pub fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dy
 
 pub fn affected_keeps_a_failing_test_and_the_tests_that_always_run(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
-    project.write("firstfail.toml", "always = ['*plain']\n");
+    project.configure("always = ['*plain']\n");
     project.run("--affected").passes().ran_only(&["b1_plain"]);
     project.edit("depot", "202", "203");
     project.run("").fails();

@@ -67,7 +67,7 @@ pub fn the_project_is_untouched_and_the_store_holds_no_secret(kit: &'static dyn 
     project.learn();
     project.edit("shop", "101", "918273645");
     project.run("").fails();
-    project.command.extend(kit.filter("secret_argument"));
+    kit.narrow(&mut project, "secret_argument");
     project.run("");
     assert_eq!(project.git(&["status", "--porcelain"]), format!(" M {}\n", kit.source("shop")));
     let names = fs::read_dir(project.root.join(".firstfail"))
@@ -106,7 +106,7 @@ pub fn several_runs_at_once_lose_nothing(kit: &'static dyn Kit) {
 
 pub fn the_store_keeps_the_newest_runs(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
-    project.write("firstfail.toml", "keep-runs = 2\n");
+    project.configure("keep-runs = 2\n");
     project.run("").passes();
     project.edit("shop", "101", "102");
     project.run("").fails();

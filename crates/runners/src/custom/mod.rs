@@ -122,9 +122,10 @@ impl Custom {
         let tests: Vec<ListedTest> = ids.map(|id| self.describe(id)).collect();
         ensure!(!tests.is_empty(), "`list` under [runner] printed no test");
         Ok(Listing {
+            // A list may be filtered, and tests with files are known to be gone when those are.
+            is_complete: tests.iter().all(|test| test.file.is_none()),
             tests,
             has_whole_containers: true,
-            is_complete: true,
             workers: Workers { count: self.settings.jobs.map_or(1, usize::from), first_share: 0 },
             ..Listing::default()
         })

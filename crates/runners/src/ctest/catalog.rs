@@ -1,0 +1,199 @@
+//! CTest's own list of tests, and the order that their dependencies allow.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use firstfail_core::TestIndex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::arguments::Arguments;
+use crate::words::Words;
+use crate::{ListedTest, TestCommand};
+
+/// CTest sets properties by name, so tests of one name count as one.
+#[derive(Default, Clone)]
+pub struct Test {
+    pub name: String,
+    pub namesakes: usize,
+    pub cost: f64,
+    command: Vec<String>,
+    /// Among them the set-up of its fixtures, and for a clean-up, the fixture's users.
+    depends: Vec<String>,
+    requires: Vec<String>,
+    sets_up: Vec<String>,
+    cleans_up: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    /// In the order of a serial run.
+    pub tests: Vec<Test>,
+    /// The names in the order of their definition.
+    pub numbered: Vec<String>,
+    positions: FxHashMap<String, TestIndex>,
+}
+
+#[derive(Deserialize)]
+struct Shown {
+    tests: Vec<ShownTest>,
+}
+
+#[derive(Deserialize)]
+struct ShownTest {
+    name: String,
+    #[serde(default)]
+    command: Vec<String>,
+    #[serde(default)]
+    properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    value: Value,
+}
+
+impl Catalog {
+    pub fn list(arguments: &Arguments, words: &Words) -> Result<Self> {
+        let words = words.clone().with(["--show-only=json-v1"]);
+        let output = arguments.call(&words).output().context("cannot start ctest")?;
+        // Scripts that discover tests may print before the list.
+        let text = String::from_utf8_lossy(&output.stdout);
+        let start = text.rfind("\n{").unwrap_or(0);
+        ensure!(output.status.success() || !text.is_empty(), "CTest cannot list the tests");
+        let shown: Shown =
+            serde_json::from_str(&text[start..]).context("CTest cannot list the tests")?;
+        let mut defined = Self::default();
+        shown.tests.into_iter().for_each(|test| defined.add(test));
+
+        let mut by_cost: Vec<TestIndex> = (0..defined.tests.len() as TestIndex).collect();
+        by_cost.sort_by(|&a, &b| defined.test(b).cost.total_cmp(&defined.test(a).cost));
+        let order = defined.after_dependencies(&by_cost, vec![true; by_cost.len()]);
+        let tests: Vec<Test> = order.iter().map(|&test| defined.test(test).clone()).collect();
+        let positions = tests.iter().map(|test| test.name.clone()).zip(0..).collect();
+        Ok(Self { tests, positions, numbered: defined.numbered })
+    }
+
+    fn add(&mut self, ShownTest { name, command, properties }: ShownTest) {
+        self.numbered.push(name.clone());
+        let position = *self.positions.entry(name).or_insert_with_key(|name| {
+            self.tests.push(Test { name: name.clone(), command, ..Test::default() });
+            self.tests.len() as TestIndex - 1
+        });
+        let test = &mut self.tests[position as usize];
+        test.namesakes += 1;
+        for Property { name, value } in properties {
+            let list = match &*name {
+                "DEPENDS" => &mut test.depends,
+                "FIXTURES_REQUIRED" => &mut test.requires,
+                "FIXTURES_SETUP" => &mut test.sets_up,
+                "FIXTURES_CLEANUP" => &mut test.cleans_up,
+                "COST" => {
+                    test.cost = value.as_f64().unwrap_or_default();
+                    continue;
+                }
+                _ => continue,
+            };
+            list.extend(Vec::<String>::deserialize(value).unwrap_or_default());
+        }
+    }
+
+    fn test(&self, test: TestIndex) -> &Test {
+        &self.tests[test as usize]
+    }
+
+    pub fn name(&self, test: TestIndex) -> &str {
+        &self.test(test).name
+    }
+
+    pub fn position(&self, name: &str) -> Option<TestIndex> {
+        self.positions.get(name).copied()
+    }
+
+    pub fn has_dependencies(&self) -> bool {
+        self.tests.iter().any(|test| !test.depends.is_empty())
+    }
+
+    fn dependencies(&self, test: TestIndex) -> Vec<TestIndex> {
+        let mut tests: Vec<TestIndex> =
+            self.test(test).depends.iter().filter_map(|name| self.position(name)).collect();
+        tests.sort_unstable();
+        tests
+    }
+
+    /// `order` with the tests that it depends on and its fixtures' clean-ups, as CTest can run them.
+    pub fn complete(&self, order: &[TestIndex]) -> Vec<TestIndex> {
+        let mut clean_ups: FxHashMap<&String, Vec<TestIndex>> = FxHashMap::default();
+        for (position, test) in (0..).zip(&self.tests) {
+            test.cleans_up
+                .iter()
+                .for_each(|name| clean_ups.entry(name).or_default().push(position));
+        }
+        let mut is_selected = vec![false; self.tests.len()];
+        let mut waiting = order.to_vec();
+        while let Some(position) = waiting.pop() {
+            if std::mem::replace(&mut is_selected[position as usize], true) {
+                continue;
+            }
+            let test = self.test(position);
+            let fixtures = test.requires.iter().chain(&test.sets_up);
+            waiting.extend(fixtures.filter_map(|name| clean_ups.remove(name)).flatten());
+            // A clean-up follows its fixture's users, and needs none of them.
+            let is_needed = |&other: &TestIndex| {
+                !self.test(other).requires.iter().any(|name| test.cleans_up.contains(name))
+            };
+            waiting.extend(self.dependencies(position).into_iter().filter(is_needed));
+        }
+        let all: Vec<TestIndex> =
+            order.iter().copied().chain(0..self.tests.len() as TestIndex).collect();
+        self.after_dependencies(&all, is_selected)
+    }
+
+    /// The pending tests in `order`, each after those that it depends on.
+    fn after_dependencies(&self, order: &[TestIndex], mut is_pending: Vec<bool>) -> Vec<TestIndex> {
+        let mut placed = Vec::new();
+        let mut stack: Vec<_> = order.iter().rev().map(|&test| (test, false)).collect();
+        while let Some((test, is_ready)) = stack.pop() {
+            if is_ready {
+                placed.push(test);
+            } else if std::mem::take(&mut is_pending[test as usize]) {
+                stack.push((test, true));
+                stack.extend(self.dependencies(test).into_iter().rev().map(|test| (test, false)));
+            }
+        }
+        placed
+    }
+
+    /// The clean-ups in `order` that did not start, though their fixtures were set up or used.
+    pub fn owed_clean_ups(
+        &self,
+        order: &[TestIndex],
+        started: &FxHashSet<TestIndex>,
+    ) -> Vec<TestIndex> {
+        let fixtures =
+            |&test: &TestIndex| self.test(test).requires.iter().chain(&self.test(test).sets_up);
+        let used: FxHashSet<&String> = started.iter().flat_map(fixtures).collect();
+        let is_owed = |test: &TestIndex| {
+            !started.contains(test)
+                && self.test(*test).cleans_up.iter().any(|name| used.contains(name))
+        };
+        order.iter().copied().filter(is_owed).collect()
+    }
+}
+
+impl Test {
+    /// Its own file is the script of the project's that its command names, if any.
+    pub fn listed(&self, command: &TestCommand, build: &Path) -> ListedTest {
+        let is_script =
+            |path: &&Path| path.is_absolute() && !path.starts_with(build) && path.is_file();
+        let mut scripts = self.command.iter().map(Path::new).filter(is_script);
+        ListedTest {
+            id: self.name.clone(),
+            container: self.name.clone(),
+            file: scripts.find_map(|path| command.relative(path)),
+            ..ListedTest::default()
+        }
+    }
+}
