@@ -263,6 +263,16 @@ impl Project {
     }
 }
 
+/// A process that was signalled needs a moment to end, and longer to be reaped.
+pub fn has_ended(process: u32) -> bool {
+    let is_running = || {
+        fs::read_to_string(format!("/proc/{process}/stat"))
+            .is_ok_and(|state| !state.contains(") Z "))
+    };
+    let pause = |_: &u32| std::thread::sleep(std::time::Duration::from_millis(10));
+    (0..1000).inspect(pause).any(|_| !is_running())
+}
+
 impl Ran {
     #[track_caller]
     pub fn passes(self) -> Self {

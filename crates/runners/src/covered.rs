@@ -32,6 +32,17 @@ impl<'a> Covered<'a> {
         read: impl Fn(&Path) -> Result<Vec<SourceCoverage>> + Sync,
         conductor: &mut dyn Conductor,
     ) -> Result<bool> {
+        let footprints = self.read_all(tests, read, conductor)?;
+        Ok(Self::report(footprints, conductor))
+    }
+
+    /// The first half of [`Self::report_all`].
+    pub fn read_all(
+        &mut self,
+        tests: Vec<(TestIndex, Status, PathBuf)>,
+        read: impl Fn(&Path) -> Result<Vec<SourceCoverage>> + Sync,
+        conductor: &mut dyn Conductor,
+    ) -> Result<Vec<(TestIndex, Footprint)>> {
         let mut footprints = Vec::new();
         for batch in
             tests.chunks(8 * rayon::current_num_threads()).take_while(|_| !was_interrupted())
@@ -45,11 +56,16 @@ impl<'a> Covered<'a> {
                 footprints.push((test, footprint));
             }
         }
+        Ok(footprints)
+    }
+
+    /// The second half.
+    pub fn report(footprints: Vec<(TestIndex, Footprint)>, conductor: &mut dyn Conductor) -> bool {
         let has_any = footprints.iter().any(|(_, footprint)| !footprint.lines.is_empty());
         for (test, footprint) in footprints.into_iter().filter(|_| has_any) {
             conductor.observe(Event::Covered(test, footprint));
         }
-        Ok(has_any || was_interrupted())
+        has_any || was_interrupted()
     }
 
     /// The lines that ran, after reporting the outlines that are new. Paths are absolute, or start

@@ -77,6 +77,8 @@ pub struct ListedTest {
     pub tier: String,
     /// It needs the earlier tests of this chain to run before it.
     pub chain: Option<String>,
+    /// Where it is defined, if its container holds none of the tests that are defined with it.
+    pub origin: Option<String>,
     /// It loads the project's code afresh, so it uses nothing that another test computed.
     pub is_isolated: bool,
 }

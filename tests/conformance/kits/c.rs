@@ -82,7 +82,8 @@ pub fn sources() -> Vec<(String, String)> {
     files.map(|(path, text)| (path.to_owned(), text.to_owned())).into()
 }
 
-/// Scripts run in the project's root. A flag belongs to the process that starts the tests.
+/// Scripts run in the project's root. A flag belongs to the process that starts the tests, and the
+/// test that looks for it takes it away.
 fn statement(step: Step) -> String {
     let check = |function: &str| format!("target/check {function} {}", value(function).1);
     match step {
@@ -93,7 +94,7 @@ fn statement(step: Step) -> String {
         Step::Sleep(milliseconds) => format!("sleep {}", f64::from(milliseconds) / 1000.0),
         Step::SetFlag => r#"touch "$TEST_LOG.$PPID""#.into(),
         Step::NeedFlag => r#"rm "$TEST_LOG.$PPID""#.into(),
-        Step::ForbidFlag => r#"test ! -e "$TEST_LOG.$PPID""#.into(),
+        Step::ForbidFlag => r#"if rm "$TEST_LOG.$PPID"; then exit 1; fi"#.into(),
         Step::FailOnce => {
             r#"test -e "$TEST_LOG.once" || { touch "$TEST_LOG.once"; exit 1; }"#.into()
         }

@@ -1,13 +1,12 @@
 //! The verdict is the bare command's.
 
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::kits::Kit;
 use crate::kits::Step::*;
-use crate::project::{Project, USUAL};
+use crate::project::{Project, USUAL, has_ended};
 
 pub fn clean_and_broken_trees_get_the_bare_verdicts(kit: &'static dyn Kit) {
     let project = Project::new(kit, &USUAL);
@@ -137,7 +136,7 @@ pub fn ctrl_c_keeps_finished_results_and_leaves_no_process(kit: &'static dyn Kit
             .fails()
             .says("interrupted")
             .never_says("FAILED");
-        assert!(!Path::new(&format!("/proc/{}", ran.processes[1])).exists());
+        assert!(has_ended(ran.processes[1]));
         let history = ["a1", "a2_hangs"].map(|name| project.history("a", name).concat());
         assert_eq!(history, ["pass", ""]);
     }

@@ -81,9 +81,13 @@ pub fn positions(listing: &Listing, ids: &[&str]) -> Vec<TestIndex> {
     ids.iter().filter_map(|id| listed.get(id).copied()).collect()
 }
 
-/// `test` and the earlier tests of its container, in native order.
+/// `test` and the earlier tests of its container or origin, in native order.
 pub fn with_container_before(listing: &Listing, test: TestIndex) -> Vec<TestIndex> {
-    let container = |test: TestIndex| &listing.tests[test as usize].container;
+    let container = |test: TestIndex| {
+        let test = &listing.tests[test as usize];
+        // Tests that run side by side cannot count on their order.
+        test.origin.as_ref().filter(|_| listing.workers.count == 1).unwrap_or(&test.container)
+    };
     (0..=test).filter(|&earlier| container(earlier) == container(test)).collect()
 }
 

@@ -173,6 +173,11 @@ impl Arguments {
             let path = path.or_else(|| Some(self.command.folder.join(words.values(option).pop()?)));
             moved = moved.with(path.into_iter().flat_map(|path| [option.into(), path]));
         }
+        if self.has_preset() {
+            // In older versions, a preset's folder wins over `--test-dir`.
+            moved =
+                moved.with(["--overwrite".into(), format!("BuildDirectory={}", shadow.display())]);
+        }
         if pass.is_aside() && self.has_preset() {
             let unread = shadow.join("unread");
             moved = moved.with([Path::new("--output-junit"), &unread, Path::new("-O"), &unread]);

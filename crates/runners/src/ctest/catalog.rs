@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use firstfail_core::TestIndex;
+use firstfail_core::{TestIndex, make_set};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::arguments::Arguments;
 use crate::words::Words;
-use crate::{ListedTest, TestCommand};
+use crate::{Footprint, ListedTest, TestCommand};
 
 /// CTest sets properties by name, so tests of one name count as one.
 #[derive(Default, Clone)]
@@ -19,6 +19,8 @@ pub struct Test {
     pub namesakes: usize,
     pub cost: f64,
     command: Vec<String>,
+    /// The `CMakeLists.txt` that added it.
+    origin: Option<String>,
     /// Among them the set-up of its fixtures, and for a clean-up, the fixture's users.
     depends: Vec<String>,
     requires: Vec<String>,
@@ -38,11 +40,35 @@ pub struct Catalog {
 #[derive(Deserialize)]
 struct Shown {
     tests: Vec<ShownTest>,
+    #[serde(default, rename = "backtraceGraph")]
+    backtraces: Backtraces,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Backtraces {
+    files: Vec<String>,
+    nodes: Vec<Call>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    file: usize,
+    parent: Option<usize>,
+}
+
+impl Backtraces {
+    fn outermost_file(&self, call: Option<usize>) -> Option<String> {
+        let calls =
+            std::iter::successors(self.nodes.get(call?), |call| self.nodes.get(call.parent?));
+        self.files.get(calls.last()?.file).cloned()
+    }
 }
 
 #[derive(Deserialize)]
 struct ShownTest {
     name: String,
+    backtrace: Option<usize>,
     #[serde(default)]
     command: Vec<String>,
     #[serde(default)]
@@ -66,7 +92,7 @@ impl Catalog {
         let shown: Shown =
             serde_json::from_str(&text[start..]).context("CTest cannot list the tests")?;
         let mut defined = Self::default();
-        shown.tests.into_iter().for_each(|test| defined.add(test));
+        shown.tests.into_iter().for_each(|test| defined.add(test, &shown.backtraces));
 
         let mut by_cost: Vec<TestIndex> = (0..defined.tests.len() as TestIndex).collect();
         by_cost.sort_by(|&a, &b| defined.test(b).cost.total_cmp(&defined.test(a).cost));
@@ -76,10 +102,12 @@ impl Catalog {
         Ok(Self { tests, positions, numbered: defined.numbered })
     }
 
-    fn add(&mut self, ShownTest { name, command, properties }: ShownTest) {
+    fn add(&mut self, shown: ShownTest, backtraces: &Backtraces) {
+        let ShownTest { name, backtrace, command, properties } = shown;
+        let origin = backtraces.outermost_file(backtrace);
         self.numbered.push(name.clone());
         let position = *self.positions.entry(name).or_insert_with_key(|name| {
-            self.tests.push(Test { name: name.clone(), command, ..Test::default() });
+            self.tests.push(Test { name: name.clone(), command, origin, ..Test::default() });
             self.tests.len() as TestIndex - 1
         });
         let test = &mut self.tests[position as usize];
@@ -123,6 +151,29 @@ impl Catalog {
         tests
     }
 
+    /// A clean-up follows its fixture's users, and needs none of them.
+    fn needs(&self, test: TestIndex) -> impl Iterator<Item = TestIndex> {
+        let cleaned = &self.test(test).cleans_up;
+        let is_user = |other| self.test(other).requires.iter().any(|name| cleaned.contains(name));
+        self.dependencies(test).into_iter().filter(move |&other| !is_user(other))
+    }
+
+    /// A test uses what those that it needs have made, so their lines count for it too. The
+    /// footprints are in the order of a run.
+    pub fn pass_on(&self, footprints: &mut [(TestIndex, Footprint)]) {
+        let places: FxHashMap<TestIndex, usize> =
+            footprints.iter().map(|(test, _)| *test).zip(0..).collect();
+        for place in 0..footprints.len() {
+            for needed in self.needs(footprints[place].0).filter_map(|test| places.get(&test)) {
+                for (path, lines) in footprints[*needed].1.lines.clone() {
+                    let own = footprints[place].1.lines.entry(path).or_default();
+                    own.extend(lines);
+                    make_set(own);
+                }
+            }
+        }
+    }
+
     /// `order` with the tests that it depends on and its fixtures' clean-ups, as CTest can run them.
     pub fn complete(&self, order: &[TestIndex]) -> Vec<TestIndex> {
         let mut clean_ups: FxHashMap<&String, Vec<TestIndex>> = FxHashMap::default();
@@ -140,11 +191,7 @@ impl Catalog {
             let test = self.test(position);
             let fixtures = test.requires.iter().chain(&test.sets_up);
             waiting.extend(fixtures.filter_map(|name| clean_ups.remove(name)).flatten());
-            // A clean-up follows its fixture's users, and needs none of them.
-            let is_needed = |&other: &TestIndex| {
-                !self.test(other).requires.iter().any(|name| test.cleans_up.contains(name))
-            };
-            waiting.extend(self.dependencies(position).into_iter().filter(is_needed));
+            waiting.extend(self.needs(position));
         }
         let all: Vec<TestIndex> =
             order.iter().copied().chain(0..self.tests.len() as TestIndex).collect();
@@ -193,6 +240,8 @@ impl Test {
             id: self.name.clone(),
             container: self.name.clone(),
             file: scripts.find_map(|path| command.relative(path)),
+            origin: self.origin.clone(),
+            is_isolated: true,
             ..ListedTest::default()
         }
     }

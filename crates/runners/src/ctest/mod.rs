@@ -7,6 +7,7 @@ mod catalog;
 mod output;
 mod shadow;
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
@@ -212,15 +213,15 @@ impl CTest {
         conductor: &mut dyn Conductor,
     ) -> Result<()> {
         let command = &self.arguments.command;
+        let recorded: FxHashSet<&TestIndex> = plan.record.iter().collect();
         let ran =
             |&test: &TestIndex| Some((test, *followed.statuses.get(&test)?, shadow.counts(test)));
-        let tests = plan.record.iter().filter_map(ran).collect();
-        if Covered::new(command).report_all(
-            tests,
-            |counts| gcov::read(command, counts),
-            conductor,
-        )? || plan.record.is_empty()
-        {
+        let tests =
+            plan.order.iter().filter(|test| recorded.contains(test)).filter_map(ran).collect();
+        let read = |counts: &Path| gcov::read(command, counts);
+        let mut footprints = Covered::new(command).read_all(tests, read, conductor)?;
+        survey.listed.pass_on(&mut footprints);
+        if Covered::report(footprints, conductor) || plan.record.is_empty() {
             return Ok(());
         }
         if gcov::files_under(&survey.build.folder, "gcno").next().is_some() {

@@ -135,10 +135,14 @@ impl Custom {
     fn describe(&self, id: &str) -> ListedTest {
         let words = self.settings.run.words().iter().filter(|word| word.contains("{test}"));
         let paths = words.map(|word| self.command.root.join(Template::fill(word, id, "")));
+        let file =
+            paths.filter(|path| path.is_file()).find_map(|path| self.command.relative(&path));
         ListedTest {
             id: id.to_owned(),
             container: id.to_owned(),
-            file: paths.filter(|path| path.is_file()).find_map(|path| self.command.relative(&path)),
+            origin: file.is_none().then(String::new),
+            file,
+            is_isolated: true,
             ..ListedTest::default()
         }
     }

@@ -6,6 +6,7 @@ use crate::project::USUAL;
 
 crate::scenarios![[ctest]:
     fixtures_and_dependencies_go_with_the_tests_that_need_them,
+    a_change_to_a_set_up_reaches_its_users,
     a_stop_still_cleans_up,
     workers_start_the_top_test_and_keep_to_locks,
     filters_labels_and_presets_pick_the_bare_commands_tests,
@@ -48,6 +49,16 @@ fn fixtures_and_dependencies_go_with_the_tests_that_need_them(kit: &'static dyn 
     assert_eq!(ran.started, ["seed", "up", "price", "down"]);
     project.edit("depot", "202", "200 + 2");
     project.run("").matches(&project.bare()).starts_with("other").never_says("overrode");
+}
+
+fn a_change_to_a_set_up_reaches_its_users(kit: &'static dyn Kit) {
+    let project = with_properties(
+        kit,
+        &USUAL,
+        "set_tests_properties(b/b1_plain PROPERTIES DEPENDS a/a1_stock)",
+    );
+    project.edit("depot", "202", "200 + 2");
+    project.run("--affected").passes().ran_only(&["a1_stock", "b1_plain"]);
 }
 
 fn a_stop_still_cleans_up(kit: &'static dyn Kit) {
@@ -117,7 +128,8 @@ fn reports_and_logs_are_where_the_bare_command_leaves_them(kit: &'static dyn Kit
     let mut project = Project::learned(kit, &USUAL);
     project.edit("shop", "101", "102");
     project.add_arguments("--output-junit report.xml");
-    let ran = project.run("").fails().says("target/Testing/Temporary/LastTest.log");
+    let ran = project.run("").fails();
+    assert!(ran.stdout.contains("a project/target\n"), "{}", ran.stdout);
     assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("firstfail-"), "{}", ran.stdout);
     assert_eq!(project.read("target/report.xml").matches("<testcase").count(), 6);
     project.add_arguments("--rerun-failed");

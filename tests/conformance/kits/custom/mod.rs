@@ -17,6 +17,8 @@ crate::conforms!(custom, except [
     // It stands in for one command, word for word, in the root.
     a_call_from_a_subfolder_sees_the_same_tests_and_changes,
     help_is_the_runners_own,
+    // No script has earlier tests in its own file, so under -x its failure is final.
+    a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place,
     // Each test has its own process, whose exit code is its verdict.
     a_test_that_aborts_fails_and_finished_results_are_kept,
     a_test_that_exits_with_success_is_no_pass,
@@ -79,7 +81,9 @@ impl Kit for Custom {
 
     fn verdicts(&self, stdout: &str) -> BTreeMap<String, &'static str> {
         c::verdicts(stdout, |line| {
-            let (word, rest) = line.split_once(": ").filter(|(word, _)| word.len() == 4)?;
+            let (word, rest) = line
+                .split_once(": ")
+                .filter(|(word, _)| ["PASS", "SKIP", "FAIL"].contains(word))?;
             Some((rest.split(' ').next()?, word))
         })
     }

@@ -1,16 +1,15 @@
 //! What is particular to the custom runner, and the recipes of its manual.
 
-use std::path::Path;
-
 use super::*;
 use crate::kits::Step::*;
-use crate::project::USUAL;
+use crate::project::{USUAL, has_ended};
 
 crate::scenarios![[custom]:
     ids_reach_the_test_as_arguments,
     a_shell_line_with_an_id_in_it_is_refused,
     a_hang_times_out_with_all_that_it_started,
     jobs_run_side_by_side,
+    a_test_that_needs_what_an_earlier_one_left_is_forgiven,
     coverage_comes_from_a_report_of_each_test,
     missing_coverage_and_a_failing_list_are_named,
     an_unknown_command_runs_unchanged_and_is_pointed_here,
@@ -67,8 +66,23 @@ fn a_hang_times_out_with_all_that_it_started(kit: &'static dyn Kit) {
     );
     let ran = project.run("").fails().says("1 failed, 1 passed");
     assert!(ran.stdout.contains("FAIL: hangs (timed out") && ran.stdout.contains("last words"));
-    let state = std::fs::read_to_string(Path::new(&format!("/proc/{}/stat", ran.processes[0])));
-    assert!(!state.is_ok_and(|state| !state.contains(") Z ")));
+    assert!(has_ended(ran.processes[0]));
+}
+
+fn a_test_that_needs_what_an_earlier_one_left_is_forgiven(kit: &'static dyn Kit) {
+    // Without files of their own, tests are confirmed after all earlier ones under -x too.
+    for (run, options) in [(r#""{test}""#, ""), (r#""-c", '. "./${0#*=}"', "id={test}""#, "-x")] {
+        let project = Project::new(
+            kit,
+            &[("a", &[("a1_sets", &[SetFlag]), ("a2_needs", &[Check("price"), NeedFlag])])],
+        );
+        project.replace("firstfail.toml", r#""{test}""#, run);
+        project.learn();
+        project.edit("shop", "101", "100 + 1");
+        project.run(options).passes().starts_with("a2_needs").says("order-dependent");
+        project.edit("shop", "100 + 1", "101");
+        project.run(options).passes().starts_with("a1_sets").never_says("FAILED");
+    }
 }
 
 fn jobs_run_side_by_side(kit: &'static dyn Kit) {

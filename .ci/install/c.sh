@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+from_debian cmake cmake make gcc
+from_debian automake automake autoconf
