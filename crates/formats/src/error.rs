@@ -36,11 +36,18 @@ impl fmt::Display for FileError {
     }
 }
 
-/// The start of a value, short enough to quote in a message.
-pub(crate) fn excerpt(value: &str) -> String {
+/// The start of a value, short enough to quote in a message, and with nothing that a terminal
+/// would act on.
+pub fn excerpt(value: &str) -> String {
     const LONGEST: usize = 200;
-    match value.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &value[..end]),
-        None => value.to_owned(),
+    let mut characters = value.chars();
+    let mut shown = String::new();
+    for character in characters.by_ref().take(LONGEST) {
+        match character.is_control() {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
     }
+    shown.extend(characters.next().map(|_| '…'));
+    shown
 }

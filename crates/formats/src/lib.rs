@@ -13,4 +13,5 @@ pub mod suite_folder;
 pub mod table;
 mod text;
 
-pub use error::FileError;
+pub use error::{FileError, excerpt};
+pub use folder::has_extension;

@@ -1,8 +1,8 @@
 //! Numbers for names, in order of first appearance.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use firstfail_core::Rows;
 use hashbrown::HashTable;
@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::FileError;
-use crate::table::{Column, Table};
+use crate::table::{Column, Table, number};
 
 #[derive(Default)]
 pub(crate) struct Names {
@@ -20,8 +20,7 @@ pub(crate) struct Names {
     hashed: HashTable<u32>,
     /// Row i is the text of name i, if that is hashed.
     texts: Rows<u8>,
-    /// Made at the first miss. `None` stands for several names that look alike.
-    by_appearance: OnceCell<FxHashMap<String, Option<u32>>>,
+    lookalikes: Lookalikes,
 }
 
 impl Names {
@@ -31,6 +30,10 @@ impl Names {
             let is_it = |&index: &u32| self.texts.row(index as usize) == name;
             self.hashed.find(FxBuildHasher.hash_one(name), is_it).copied()
         })
+    }
+
+    pub fn count(&self) -> usize {
+        self.texts.len()
     }
 
     /// A shortcut for the name that is `number` written plainly. It may miss.
@@ -69,24 +72,20 @@ impl Names {
             .ok_or_else(|| table.bad_cell(column, "is listed twice; keep one row"))
     }
 
-    /// The index of the name in a cell, which the file `home` must have declared. Where
-    /// no name is spelt the same, the only one that looks the same will do.
+    /// The index of the name in a cell, which the file `home` must have declared.
     pub fn find(&self, table: &Table, column: Column, home: &str) -> Result<u32, FileError> {
-        let name = table.text(column)?;
-        let found = self.get(name).or_else(|| self.get_lookalike(name));
+        let found = self.get_alike(table.text(column)?);
         found.ok_or_else(|| table.bad_cell(column, &not_in(home)))
     }
 
-    fn get_lookalike(&self, name: &str) -> Option<u32> {
-        let by_appearance = self.by_appearance.get_or_init(|| {
-            let mut all = FxHashMap::default();
-            for (index, text) in (0..).zip(self.texts.iter()) {
-                let key = appearance(&String::from_utf8_lossy(text)).into_owned();
-                all.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
-            }
-            all
-        });
-        *by_appearance.get(appearance(name).as_ref())?
+    /// Where no name is spelt the same, the only one that looks the same will do.
+    pub fn get_alike(&self, name: &str) -> Option<u32> {
+        self.get(name).or_else(|| {
+            let hashed = self.texts.iter().map(String::from_utf8_lossy).zip(0..);
+            let numbered = self.numbered.iter().enumerate().filter(|&(_, &after)| after > 0);
+            let numbered = numbered.map(|(number, after)| (number.to_string().into(), after - 1));
+            self.lookalikes.get(name, hashed.filter(|(text, _)| !text.is_empty()).chain(numbered))
+        })
     }
 
     /// As [`Self::find`], for a cell that may be empty.
@@ -111,6 +110,33 @@ impl Names {
             items.push(new());
         }
         &mut items[index as usize]
+    }
+}
+
+/// Names by their [`appearance`], made at the first miss. `None` stands for several.
+#[derive(Default)]
+pub(crate) struct Lookalikes(OnceLock<FxHashMap<String, Option<u32>>>);
+
+impl Lookalikes {
+    /// The index of the only one of `names` that looks like `name`, or that a spreadsheet would
+    /// hold as the same whole number.
+    pub fn get<'a>(
+        &self,
+        name: &str,
+        names: impl Iterator<Item = (Cow<'a, str>, u32)>,
+    ) -> Option<u32> {
+        let key = |name: &str| {
+            let name = appearance(name.trim());
+            number::respelt_whole(&name).map_or_else(|| name.into_owned(), |it| it.to_string())
+        };
+        let all = self.0.get_or_init(|| {
+            let mut all = FxHashMap::default();
+            for (name, index) in names {
+                all.entry(key(&name)).and_modify(|only| *only = None).or_insert(Some(index));
+            }
+            all
+        });
+        *all.get(&key(name))?
     }
 }
 

@@ -8,7 +8,9 @@ use firstfail_core::{Test, TestIndex};
 use rustc_hash::FxHashMap;
 
 use crate::error::excerpt;
-use crate::table::Table;
+use crate::folder::has_extension;
+use crate::names::Lookalikes;
+use crate::table::{self, Table, workbook};
 use crate::{FileError, text};
 
 /// The path that stands for standard input.
@@ -34,6 +36,7 @@ fn one_line(id: &str) -> Cow<'_, str> {
 /// Reads orders of one suite.
 pub struct OrderReader<'a> {
     indexes: FxHashMap<Cow<'a, str>, TestIndex>,
+    lookalikes: Lookalikes,
     count: usize,
 }
 
@@ -48,18 +51,20 @@ impl<'a> OrderReader<'a> {
                 indexes.entry(escaped).or_insert(index);
             }
         }
-        Self { indexes, count: tests.len() }
+        Self { indexes, lookalikes: Lookalikes::default(), count: tests.len() }
     }
 
-    /// Reads lines of ids, or the `test` column of a `.csv` file that has one. Unknown and
+    /// Reads lines of ids, or the `test` column of a table that has one. Unknown and
     /// repeated tests are errors; omitted ones are for the caller to judge.
     pub fn read(&self, path: &Path) -> Result<Vec<TestIndex>, FileError> {
         let mut order = Vec::new();
         let mut is_listed = vec![false; self.count];
         let mut add = |id: &str| {
-            let found = self.indexes.get(id).or_else(|| self.indexes.get(id.trim()));
+            let found = self.indexes.get(id).or_else(|| self.indexes.get(id.trim())).copied();
+            let ids = self.indexes.iter().map(|(id, &test)| (Cow::Borrowed(&**id), test));
+            let found = found.or_else(|| self.lookalikes.get(id, ids));
             let problem = match found {
-                Some(&test) if !std::mem::replace(&mut is_listed[test as usize], true) => {
+                Some(test) if !std::mem::replace(&mut is_listed[test as usize], true) => {
                     order.push(test);
                     return Ok(());
                 }
@@ -69,9 +74,10 @@ impl<'a> OrderReader<'a> {
             };
             Err(format!("`{}` {problem}", excerpt(id)))
         };
-        let is_csv =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        if is_csv && let Ok(mut table) = Table::open(path, &["test"]) {
+        let table = has_extension(path, &table::EXTENSIONS).then(|| Table::open(path, &["test"]));
+        // Text without a header is lines of ids, whatever it is called.
+        let table = table.filter(|table| table.is_ok() || workbook::is_workbook(path));
+        if let Some(mut table) = table.transpose()? {
             let [test] = table.columns(["test"]);
             while table.advance()? {
                 add(table.text(test)?).map_err(|message| table.error(message))?;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use firstfail_formats::coverage;
+use firstfail_formats::{coverage, has_extension};
 use rayon::prelude::*;
 
 /// How the names of reports end. JUnit reports end in the first.
@@ -22,11 +22,6 @@ pub struct Candidate {
     pub is_in_subfolder: bool,
     /// Its path below the named folder, or else as it was named.
     pub name: PathBuf,
-}
-
-/// Whether `path` ends in one of `extensions`, in any letter case.
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// The named files, and those with one of the [`EXTENSIONS`] at any depth of the named folders.

@@ -7,6 +7,7 @@ use quick_xml::events::BytesStart;
 use super::sources::{End, Function, Source, Sources, has_run, line_number};
 use super::{Section, paths};
 use crate::FileError;
+use crate::text::check_prefix;
 use crate::text::xml::{self, Element, Flow, attributes};
 
 pub(super) fn parse(report: &[u8], name: &Path) -> Result<Section, FileError> {
@@ -15,7 +16,7 @@ pub(super) fn parse(report: &[u8], name: &Path) -> Result<Section, FileError> {
         match element {
             Element::Start(tag) => return state.start(tag),
             Element::Text(base) if base.trim().is_empty() => {}
-            Element::Text(base) => state.bases.push(base.trim().to_owned()),
+            Element::Text(base) => state.bases.push(check_prefix(base.trim())?.to_owned()),
             Element::End => state.end(),
         }
         Ok(Flow::Continue)

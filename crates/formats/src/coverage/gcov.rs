@@ -9,6 +9,7 @@ use super::input::json_error;
 use super::sources::{End, Function, Source, Sources};
 use super::{Section, paths};
 use crate::FileError;
+use crate::text::check_prefix;
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -44,6 +45,8 @@ pub(super) fn parse(report: &str, name: &Path) -> Result<Section, FileError> {
     let mut sources = Sources::default();
     for document in serde_json::Deserializer::from_str(report).into_iter() {
         let document: Document = document.map_err(|error| json_error(name, "gcov", &error))?;
+        let folder = check_prefix(&document.current_working_directory);
+        let folder = folder.map_err(|message| FileError::new(name, message))?;
         for File { file, lines, functions } in document.files {
             let mut source = Source::default();
             for line in lines {
@@ -52,7 +55,7 @@ pub(super) fn parse(report: &str, name: &Path) -> Result<Section, FileError> {
             for Span { demangled_name: name, start_line: first, end_line } in functions {
                 source.function(Function { name, first, end: End::Line(end_line) });
             }
-            sources.add(&paths::join(&document.current_working_directory, &file), source);
+            sources.add(&paths::join(folder, &file), source);
         }
     }
     Ok(sources.finish())

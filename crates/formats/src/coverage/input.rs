@@ -12,8 +12,9 @@ use crate::{FileError, text};
 
 const LARGEST: u64 = 1 << 30;
 const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB; write one file a test";
-/// Deflate cannot shrink anything more than this many times.
-const BEST_COMPRESSION: u64 = 1032;
+/// Gzip data may always unpack to this size, and beyond it to [`LARGEST_RATIO`] times its own.
+const ALWAYS_UNPACKED: u64 = 32 << 20;
+const LARGEST_RATIO: u64 = 200;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 /// How much of a report it takes to tell its format.
 const HEAD: u64 = 1 << 14;
@@ -114,15 +115,18 @@ pub(super) fn unzip(report: &[u8]) -> Result<Cow<'_, [u8]>, String> {
         return Ok(Cow::Borrowed(report));
     }
     let damaged = |error| format!("the gzip data cannot be unpacked: {error}");
-    // What might be too large is measured before any of it is kept.
-    if report.len() as u64 > LARGEST / BEST_COMPRESSION {
-        let mut limited = MultiGzDecoder::new(report).take(LARGEST + 1);
-        if io::copy(&mut limited, &mut io::sink()).map_err(damaged)? > LARGEST {
-            return Err(TOO_LARGE.into());
+    let (mut unpacked, mut bytes) = (MultiGzDecoder::new(report), Vec::new());
+    let mut start = unpacked.by_ref().take(ALWAYS_UNPACKED);
+    if start.read_to_end(&mut bytes).map_err(damaged)? as u64 == ALWAYS_UNPACKED {
+        // The rest is measured before any of it is kept.
+        let limit = (LARGEST_RATIO * report.len() as u64).clamp(ALWAYS_UNPACKED, LARGEST);
+        let mut rest = unpacked.take(limit - ALWAYS_UNPACKED + 1);
+        if ALWAYS_UNPACKED + io::copy(&mut rest, &mut io::sink()).map_err(damaged)? > limit {
+            return Err("it unpacks past the limit of 200 times its size, or of 1 GiB".into());
         }
+        bytes.clear();
+        MultiGzDecoder::new(report).read_to_end(&mut bytes).map_err(damaged)?;
     }
-    let mut bytes = Vec::new();
-    MultiGzDecoder::new(report).read_to_end(&mut bytes).map_err(damaged)?;
     Ok(Cow::Owned(bytes))
 }
 

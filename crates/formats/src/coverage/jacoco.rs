@@ -7,6 +7,7 @@ use quick_xml::events::BytesStart;
 use super::sources::{End, Function, Source, Sources, has_run, line_number};
 use super::{Section, paths};
 use crate::FileError;
+use crate::text::check_prefix;
 use crate::text::xml::{self, Element, Flow, attributes};
 
 pub(super) fn parse(report: &[u8], name: &Path) -> Result<Section, FileError> {
@@ -48,10 +49,10 @@ impl State {
     fn start(&mut self, tag: &BytesStart) -> Result<(), String> {
         let mut open = Open::Other;
         match tag.local_name().into_inner() {
-            "package" => self.package = attributes(tag, ["name"])?[0].to_string(),
+            "package" => self.package = check_prefix(&attributes(tag, ["name"])?[0])?.to_owned(),
             "class" => {
                 let [name, file] = attributes(tag, ["name", "sourcefilename"])?;
-                self.class = name.rsplit('/').next().unwrap_or_default().to_owned();
+                self.class = check_prefix(&name)?.rsplit('/').next().unwrap_or_default().to_owned();
                 // Before version 1.1 of the format, only the outermost class tells the file.
                 let guess = || format!("{}.java", self.class.split('$').next().unwrap_or_default());
                 let file = if file.is_empty() { guess().into() } else { file };

@@ -9,7 +9,11 @@ use quick_xml::events::BytesStart;
 use super::time::{self, Duration};
 use super::{Case, Producer, repeats};
 use crate::FileError;
+use crate::text::check_prefix;
 use crate::text::xml::{self, Element, Flow, attributes};
+
+/// Each id can repeat the names of its suite and file, so ids can outgrow their report.
+const MOST_ID_BYTES: usize = 256 << 20;
 
 /// What a report says.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -47,7 +51,10 @@ pub fn read(
         Element::Text(_) => Ok(Flow::Continue),
         Element::End => {
             state.end(&mut identify);
-            Ok(Flow::Continue)
+            match state.id_bytes {
+                ..=MOST_ID_BYTES => Ok(Flow::Continue),
+                _ => Err("the tests' ids come to more than the limit of 256 MiB".into()),
+            }
         }
     })?;
     match state.is_junit {
@@ -70,6 +77,7 @@ struct State {
     decimal_mark: Option<char>,
     /// Positions in the results.
     ambiguous: Vec<usize>,
+    id_bytes: usize,
     report: Report,
 }
 
@@ -118,6 +126,7 @@ impl State {
                     _ => None,
                 };
                 let id = identify(case);
+                self.id_bytes += id.len();
                 report.results.push(TestResult { id, status: verdict.status(), seconds });
             }
             _ => {}
@@ -153,8 +162,8 @@ impl State {
             self.report.started.into_iter().chain(time::timestamp(&timestamp)).min();
         self.duration(&time);
         let outer_file = self.suites.last().map_or("", |(_, file)| file);
-        let file = if file.is_empty() { outer_file } else { &file }.to_owned();
-        self.suites.push((name.into_owned(), file));
+        let file = if file.is_empty() { outer_file } else { check_prefix(&file)? }.to_owned();
+        self.suites.push((check_prefix(&name)?.to_owned(), file));
         Ok(())
     }
 

@@ -5,6 +5,8 @@ use jiff::civil::DateTime;
 use jiff::fmt::rfc2822;
 use jiff::tz::TimeZone;
 
+use crate::table::number::may_group_thousands;
+
 /// A `time` attribute. Some producers format it for their locale.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Duration {
@@ -24,12 +26,9 @@ pub(super) fn duration(text: &str) -> Duration {
         Some(_) if text.contains(',') => text.replace(',', "").parse(),
         _ => text.parse(),
     };
-    let could_be_thousands = |(whole, rest): (&str, &str)| {
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
-    };
     match number {
         Ok(seconds) if !seconds.is_finite() || seconds < 0.0 => Duration::Unusable,
-        Ok(seconds) if text.split_once(',').is_some_and(could_be_thousands) => {
+        Ok(seconds) if mark == Some(',') && may_group_thousands(text) => {
             Duration::Ambiguous(seconds)
         }
         Ok(seconds) => Duration::Certain(seconds, mark),

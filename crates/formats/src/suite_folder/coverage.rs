@@ -9,10 +9,9 @@ use super::unit_lists::{self, UnitNames, read_rows};
 use super::{ids_or_blank, units};
 use crate::folder::{COVERAGE, COVERAGE_PAIRS, FUNCTION_COVERAGE, Folder, LOAD_TIME, READS, TESTS};
 use crate::names::Names;
-use crate::table::{Table, write_if_any};
+use crate::table::{Links, Table, write_if_any};
 use crate::{FileError, text};
 
-const PAIR_COLUMNS: [&str; 2] = ["test", "unit"];
 const READ_COLUMNS: [&str; 2] = ["test", "path"];
 
 pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<(), FileError> {
@@ -23,13 +22,14 @@ pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<()
         suite.functions_unknown = units.functions_unknown;
         names = UnitNames { names: units.names, are_declared: true };
     }
-    suite.coverage = match (folder.find(COVERAGE), folder.table(COVERAGE_PAIRS, &PAIR_COLUMNS)?) {
-        (Some(_), Some(_)) => {
-            let message = format!("there are both {COVERAGE} and {COVERAGE_PAIRS}; keep one");
+    suite.coverage = match (folder.find(COVERAGE), folder.find(COVERAGE_PAIRS)) {
+        (Some(_), Some(pairs)) => {
+            let pairs = pairs.file_name().unwrap_or_default().display();
+            let message = format!("there are both {COVERAGE} and {pairs}; keep one");
             return Err(FileError::new(&folder.path, message));
         }
         (Some(path), None) => Some(read_rows(&path, tests, &mut names)?),
-        (None, Some(table)) => Some(read_pairs(table, ids, tests, &mut names)?),
+        (None, Some(path)) => Some(read_pairs(&path, ids, tests, &mut names)?),
         (None, None) => None,
     };
     if let Some(path) = folder.find(FUNCTION_COVERAGE) {
@@ -48,19 +48,20 @@ pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<()
 }
 
 fn read_pairs(
-    mut table: Table,
+    path: &Path,
     ids: &Names,
     tests: usize,
     names: &mut UnitNames,
 ) -> Result<Rows, FileError> {
-    let [test, unit] = table.columns(PAIR_COLUMNS);
     let mut rows = vec![Vec::new(); tests];
-    while table.advance()? {
-        let row = &mut rows[ids.find(&table, test, TESTS)? as usize];
-        if let Some(name) = table.optional_text(unit) {
-            row.push(names.index(name).map_err(|message| table.error(message))?);
-        }
-    }
+    Links::open(path, "unit", ids)?.for_each(|table, unit, test| {
+        let test = test.exists().then(|| ids.find(table, test, TESTS)).transpose()?;
+        let name = table.optional_text(unit).filter(|_| test.is_some() || names.are_declared);
+        let unit = name.map(|name| names.index(name)).transpose();
+        let unit = unit.map_err(|message| table.error(message))?;
+        test.into_iter().for_each(|test| rows[test as usize].extend(unit));
+        Ok(())
+    })?;
     rows.iter_mut().for_each(make_set);
     Ok(rows.into_iter().collect())
 }

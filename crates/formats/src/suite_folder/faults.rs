@@ -9,7 +9,7 @@ use super::{ids_or_blank, number_or_blank};
 use crate::FileError;
 use crate::folder::{CHANGES, FAULTS, Folder, TESTS};
 use crate::names::{Names, appearance, not_in};
-use crate::table::{RunningTotal, write_if_any};
+use crate::table::{Links, RunningTotal, write_if_any};
 
 const COLUMNS: [&str; 4] = ["fault", "test", "change", "cost"];
 
@@ -19,8 +19,9 @@ pub(super) fn read(
     ids: &Names,
     changes: &mut Vec<Change>,
 ) -> Result<Vec<Fault>, FileError> {
-    let Some(mut table) = folder.table(FAULTS, &COLUMNS[..2])? else { return Ok(Vec::new()) };
-    let [fault, test, change, cost] = table.columns(COLUMNS);
+    let Some(path) = folder.find(FAULTS) else { return Ok(Vec::new()) };
+    let mut links = Links::open(&path, "fault", ids)?;
+    let [change, cost] = links.attributes(["change", "cost"]);
     let (mut faults, mut names, mut costs) = (Vec::new(), Names::default(), Costs::default());
     let mut total = RunningTotal::default();
     let changes_are_declared = !changes.is_empty();
@@ -28,10 +29,10 @@ pub(super) fn read(
     for change in changes.iter() {
         versions.add(&change.id);
     }
-    while table.advance()? {
+    links.for_each(|table, fault, test| {
         let (id, version) = (table.text(fault)?, table.optional_text(change));
-        let cost = costs.read(&table, cost)?;
-        total.add(&table, fault, cost)?;
+        let cost = costs.read(table, cost)?;
+        total.add(table, fault, cost)?;
         if let Some(version) = version.filter(|version| versions.add(version).1) {
             if changes_are_declared {
                 return Err(table.bad_cell(change, &not_in(CHANGES)));
@@ -52,8 +53,9 @@ pub(super) fn read(
                 &format!("has another {what} in an earlier row; make them agree"),
             ));
         }
-        known.tests.extend(ids.find_optional(&table, test, TESTS)?);
-    }
+        known.tests.extend(ids.find_optional(table, test, TESTS)?);
+        Ok(())
+    })?;
     faults.iter_mut().for_each(|fault| make_set(&mut fault.tests));
     Ok(faults)
 }

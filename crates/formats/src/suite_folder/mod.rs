@@ -2,6 +2,7 @@
 //!
 //! `docs/suite-folder.md` describes the files.
 
+mod bare_matrix;
 mod changes;
 mod coverage;
 mod export;
@@ -18,7 +19,7 @@ use firstfail_core::{Suite, TestIndex};
 use crate::folder::{Folder, HISTORY, TESTS};
 use crate::{FileError, history_folder};
 
-/// Reads a suite. A folder with `history.csv` but no `tests.csv` is read as a history folder.
+/// Reads a suite from a folder or a workbook. One with `history.csv` but no `tests.csv` is read as a history folder.
 pub fn read(path: &Path) -> Result<Suite, FileError> {
     let folder = Folder::open(path)?;
     let has_history = folder.find(HISTORY).is_some();

@@ -7,13 +7,14 @@ use firstfail_core::{Operation, Profile, Suite, make_set};
 use crate::FileError;
 use crate::folder::{Folder, OPERATIONS, TESTS, USES};
 use crate::names::Names;
-use crate::table::{RunningTotal, Table, TableWriter, write_if_any};
+use crate::table::{Links, RunningTotal, Table, TableWriter, write_if_any};
 
 const USE_COLUMNS: [&str; 2] = ["test", "operation"];
+const USAGE_COLUMNS: [&str; 2] = ["probability", "count"];
 pub(crate) const NEVER_USED: &str = "no operation has a probability or count above 0";
 
 pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Option<Profile>, FileError> {
-    let (path, mut uses) = match (folder.find(OPERATIONS), folder.table(USES, &USE_COLUMNS)?) {
+    let (path, uses) = match (folder.find(OPERATIONS), folder.find(USES)) {
         (Some(path), Some(uses)) => (path, uses),
         (None, None) => return Ok(None),
         _ => {
@@ -22,13 +23,13 @@ pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Option<Profile>, File
         }
     };
     let (mut operations, names) = read_operations(&path)?;
-    let [test, operation] = uses.columns(USE_COLUMNS);
-    while uses.advance()? {
-        let test = ids.find(&uses, test, TESTS)?;
-        if let Some(operation) = names.find_optional(&uses, operation, OPERATIONS)? {
-            operations[operation as usize].tests.push(test);
+    Links::open(&uses, "operation", ids)?.for_each(|table, operation, test| {
+        let test = test.exists().then(|| ids.find(table, test, TESTS)).transpose()?;
+        if let Some(operation) = names.find_optional(table, operation, OPERATIONS)? {
+            operations[operation as usize].tests.extend(test);
         }
-    }
+        Ok(())
+    })?;
     operations.iter_mut().for_each(|operation| make_set(&mut operation.tests));
     Ok(Some(Profile { operations }))
 }
@@ -37,7 +38,10 @@ pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Option<Profile>, File
 pub(crate) fn read_operations(path: &Path) -> Result<(Vec<Operation>, Names), FileError> {
     let mut table = Table::open(path, &["operation"])?;
     let [name] = table.columns(["operation"]);
-    let usage = table.columns(["probability", "count"]).into_iter().find(|column| column.exists());
+    // The thesis has "Occurence Probability".
+    let ending = |word| table.column_where(word, |name| name.rsplit(' ').next() == Some(word));
+    let exact = table.columns(USAGE_COLUMNS);
+    let usage = exact.into_iter().chain(USAGE_COLUMNS.map(ending)).find(|column| column.exists());
     let usage =
         usage.ok_or_else(|| table.error("the header needs a `probability` or `count` column"))?;
     let (mut operations, mut names, mut total) =

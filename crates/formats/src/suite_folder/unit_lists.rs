@@ -6,6 +6,7 @@ use std::path::Path;
 
 use firstfail_core::{Rows, UnitIndex, make_set};
 
+use super::bare_matrix::BareMatrix;
 use crate::error::excerpt;
 use crate::folder::{TESTS, UNITS};
 use crate::names::{Names, not_in};
@@ -23,7 +24,9 @@ impl UnitNames {
         if !self.are_declared {
             return Ok(self.names.add(name).0);
         }
-        self.names.get(name).ok_or_else(|| format!("unit `{}` {}", excerpt(name), not_in(UNITS)))
+        self.names
+            .get_alike(name)
+            .ok_or_else(|| format!("unit `{}` {}", excerpt(name), not_in(UNITS)))
     }
 
     /// Appends the units of a line. Loading a large suite spends its time here, so a known
@@ -80,6 +83,7 @@ pub(super) fn read_rows(
     names: &mut UnitNames,
 ) -> Result<Rows, FileError> {
     let (mut rows, mut row) = (Rows::default(), Vec::new());
+    let mut matrix = BareMatrix::default();
     let remedy =
         format!("{TESTS} has {tests} tests; give each one line, empty if it covers nothing");
     text::for_each_line(text::open(path)?, path, |line| {
@@ -87,7 +91,9 @@ pub(super) fn read_rows(
             return Ok(());
         }
         row.clear();
-        names.parse(line, &mut row)?;
+        if !matrix.parse(line, names, &mut row)? {
+            names.parse(line, &mut row)?;
+        }
         make_set(&mut row);
         if rows.len() < tests {
             rows.push(row.iter().copied());
@@ -97,10 +103,8 @@ pub(super) fn read_rows(
         Ok(())
     })?;
     if rows.len() < tests {
-        return Err(FileError::new(
-            path,
-            format!("the file ends after line {}, but {remedy}", rows.len()),
-        ));
+        let message = format!("the file ends after line {}, but {remedy}", rows.len());
+        return Err(FileError::at(path, rows.len().max(1) as u64, message));
     }
     Ok(rows)
 }

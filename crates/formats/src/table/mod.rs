@@ -1,17 +1,22 @@
-//! CSV tables, as people and spreadsheets save them.
+//! Tables, as people and spreadsheets save them: CSV, or a sheet of an xlsx workbook.
 //!
 //! The header is the first row that names the required columns, in any order and letter case. It
 //! also settles the separator: guessing that from the data goes wrong on test ids, which are full
 //! of punctuation. Rows above the header, empty rows and unknown columns are passed over.
 
+mod csv;
 mod formula;
-mod number;
+mod header;
+mod links;
+pub(crate) mod number;
 mod records;
 mod totals;
+pub(crate) mod workbook;
 mod writer;
 
 use std::path::Path;
 
+pub(crate) use links::Links;
 pub(crate) use totals::RunningTotal;
 pub use writer::TableWriter;
 pub(crate) use writer::write_if_any;
@@ -19,16 +24,15 @@ pub(crate) use writer::write_if_any;
 use crate::FileError;
 use crate::error::excerpt;
 use number::Numbers;
-use records::Records;
+use records::{Records, Row, Source};
 
-const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
-/// How many rows can stand above the header.
-const TITLE_ROWS: usize = 20;
+/// How the names of tables end.
+pub(crate) const EXTENSIONS: [&str; 3] = ["csv", "tsv", workbook::EXTENSION];
 
-/// A CSV file, read a row at a time. Cells are those of the current row.
+/// A table, read a row at a time. Cells are those of the current row.
 pub struct Table {
     records: Records,
-    header: Vec<String>,
+    header: Row,
     numbers: Numbers,
 }
 
@@ -37,9 +41,15 @@ pub struct Table {
 pub struct Column {
     name: &'static str,
     index: Option<usize>,
+    /// It stands for its cell in the header, whichever row is current.
+    is_heading: bool,
 }
 
 impl Column {
+    fn new(name: &'static str, index: Option<usize>) -> Self {
+        Self { name, index, is_heading: false }
+    }
+
     /// Whether the file has it.
     pub fn exists(self) -> bool {
         self.index.is_some()
@@ -49,40 +59,42 @@ impl Column {
 impl Table {
     /// Opens a file that must have the `required` columns, named in lower case.
     pub fn open(path: &Path, required: &[&str]) -> Result<Self, FileError> {
-        let mut unreadable = None;
-        for separator in SEPARATORS {
-            let mut records = Records::open(path, separator)?;
-            match find_header(&mut records, required) {
-                Ok(Some(header)) => {
-                    return Ok(Self { records, header, numbers: Numbers::new(separator) });
-                }
-                Ok(None) => {}
-                Err(error) => unreadable = unreadable.or(Some(error)),
-            }
-        }
-        Err(unreadable.unwrap_or_else(|| no_header(path, required)))
+        let found = header::find_named(&Source::open(path)?, required)?;
+        found.ok_or_else(|| header::missing(path, required, ""))
+    }
+
+    /// Takes the current row for the header.
+    fn below(records: Records) -> Self {
+        Self { header: records.row.clone(), numbers: Numbers::new(records.separator), records }
     }
 
     /// The columns of these names.
     pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> [Column; N] {
-        names.map(|name| Column { name, index: self.header.iter().position(|found| found == name) })
+        names.map(|name| self.column_where(name, |found| found == name))
+    }
+
+    /// The first column whose name, in lower case, `fits`. Messages call it `name`.
+    pub fn column_where(&self, name: &'static str, fits: impl Fn(&str) -> bool) -> Column {
+        Column::new(name, self.header.cells().position(|cell| fits(&header::column_name(cell))))
     }
 
     /// Moves to the next row; false at the end.
     pub fn advance(&mut self) -> Result<bool, FileError> {
         let found = self.records.advance()?;
-        if found && self.records.width() > self.header.len() {
-            let separator = char::from(self.records.separator);
-            return Err(self.error(format!(
-                "the row has more cells than the header; put quotes around a cell that holds {separator:?}"
-            )));
+        if found && self.records.row.width() > self.header.width() {
+            let remedy = match self.records.separator.map(char::from) {
+                Some(separator) => format!("put quotes around a cell that holds {separator:?}"),
+                None => "give each column a heading".to_owned(),
+            };
+            return Err(self.error(format!("the row has more cells than the header; {remedy}")));
         }
         Ok(found)
     }
 
     /// A cell's text, unless it is empty.
     pub fn optional_text(&self, column: Column) -> Option<&str> {
-        Some(formula::unguarded(self.records.cell(column.index?))).filter(|text| !text.is_empty())
+        let row = if column.is_heading { &self.header } else { &self.records.row };
+        Some(formula::unguarded(row.cell(column.index?))).filter(|text| !text.is_empty())
     }
 
     /// The text of a cell that must not be empty.
@@ -119,7 +131,7 @@ impl Table {
 
     /// The line on which the current row starts.
     pub fn line(&self) -> u64 {
-        self.records.line
+        self.records.row.line
     }
 
     /// The file.
@@ -141,42 +153,6 @@ impl Table {
     fn empty(&self, column: Column) -> FileError {
         self.error(format!("the `{}` cell is empty; fill it in or remove the row", column.name))
     }
-}
-
-fn find_header(records: &mut Records, required: &[&str]) -> Result<Option<Vec<String>>, FileError> {
-    for _ in 0..=TITLE_ROWS {
-        if !records.advance()? {
-            break;
-        }
-        let header: Vec<String> =
-            (0..records.width()).map(|at| column_name(records.cell(at))).collect();
-        if required.iter().all(|name| header.iter().any(|found| found == name)) {
-            let mut names: Vec<&String> = header.iter().filter(|name| !name.is_empty()).collect();
-            names.sort_unstable();
-            if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
-                return Err(
-                    records.error(format!("two columns are named `{}`; rename one", pair[0]))
-                );
-            }
-            return Ok(Some(header));
-        }
-    }
-    Ok(None)
-}
-
-/// `Cost (s)` names the column `cost`.
-fn column_name(cell: &str) -> String {
-    cell.split(['(', '[']).next().unwrap_or_default().trim().to_lowercase()
-}
-
-fn no_header(path: &Path, required: &[&str]) -> FileError {
-    let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
-    let problem =
-        if is_empty { "the file is empty" } else { "the header is missing or incomplete" };
-    FileError::new(
-        path,
-        format!("{problem}; the first row must name these columns: {}", required.join(", ")),
-    )
 }
 
 /// The word that [`Table::word`] reads as `meaning`.

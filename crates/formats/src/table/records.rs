@@ -1,115 +1,111 @@
-//! Rows of cells. Spaces around a cell are dropped unless it is quoted, which the `csv` crate's
-//! reader cannot tell; hence its core, a field at a time.
+//! Rows of cells, from any kind of table file.
 
-use std::io::BufRead;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use super::csv::CsvRows;
+use super::workbook::{self, Sheet};
+use crate::{FileError, text};
 
-use crate::FileError;
-use crate::text::{self, LONGEST_LINE, NOT_UTF8, TOO_LONG, Text};
+const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
-/// A stream of rows, and the current one.
-pub(super) struct Records {
-    pub path: PathBuf,
-    pub separator: u8,
-    /// Where the current row starts.
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    /// Where it starts, from 1.
     pub line: u64,
-    text: Text<'static>,
-    parser: Reader,
-    scratch: Vec<u8>,
-    row: String,
-    cells: Vec<Range<usize>>,
+    text: String,
+    ends: Vec<usize>,
 }
 
-impl Records {
-    pub fn open(path: &Path, separator: u8) -> Result<Self, FileError> {
-        Ok(Self {
-            path: path.to_owned(),
-            separator,
-            line: 0,
-            text: text::open(path)?,
-            parser: ReaderBuilder::new().delimiter(separator).build(),
-            scratch: vec![0; 1024],
-            row: String::new(),
-            cells: Vec::new(),
-        })
+impl Row {
+    pub fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
     }
 
     /// Empty past the row's end.
     pub fn cell(&self, index: usize) -> &str {
-        self.cells.get(index).map_or("", |cell| &self.row[cell.clone()])
+        let Some(&end) = self.ends.get(index) else { return "" };
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.width()).map(|index| self.cell(index))
     }
 
     /// The number of cells up to the last one that holds anything.
     pub fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        match self.text.len() {
+            0 => 0,
+            length => self.ends.partition_point(|&end| end < length) + 1,
+        }
+    }
+
+    /// In bytes of memory.
+    pub fn size(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..])
+    }
+}
+
+/// A table file, and the ways in which it might be read.
+pub(super) struct Source {
+    path: PathBuf,
+    /// `None` for text.
+    sheets: Option<Vec<Rc<Sheet>>>,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        Ok(Self { path: path.to_owned(), sheets: workbook::sheets(path)? })
+    }
+
+    /// With each separator, or from each sheet.
+    pub fn readings(&self) -> impl Iterator<Item = Result<Records, FileError>> {
+        let records = |rows, separator| {
+            Ok(Records { path: self.path.clone(), separator, row: Row::default(), rows })
+        };
+        let separators = SEPARATORS.into_iter().filter(|_| self.sheets.is_none());
+        let texts = separators.map(move |separator| {
+            let rows = CsvRows::new(text::open(&self.path)?, separator);
+            records(Rows::Csv(Box::new(rows)), Some(separator))
+        });
+        let sheets = self.sheets.iter().flatten();
+        texts.chain(sheets.map(move |sheet| records(Rows::Sheet(sheet.clone(), 0), None)))
+    }
+}
+
+/// A stream of rows, and the current one.
+pub(super) struct Records {
+    pub path: PathBuf,
+    pub separator: Option<u8>,
+    pub row: Row,
+    rows: Rows,
+}
+
+enum Rows {
+    Csv(Box<CsvRows>),
+    /// With the position of its next cell.
+    Sheet(Rc<Sheet>, usize),
+}
+
+impl Records {
+    /// Moves to the next row that holds anything; false at the end.
+    pub fn advance(&mut self) -> Result<bool, FileError> {
+        loop {
+            self.row.text.clear();
+            self.row.ends.clear();
+            let found = match &mut self.rows {
+                Rows::Csv(rows) => rows.read(&mut self.row).map_err(|it| self.error(it))?,
+                Rows::Sheet(sheet, next) => sheet.read(next, &mut self.row),
+            };
+            let is_fence = self.row.ends.len() == 1 && text::is_code_fence(&self.row.text);
+            if !found || !(self.row.text.is_empty() || is_fence) {
+                return Ok(found);
+            }
+        }
     }
 
     pub fn error(&self, message: impl ToString) -> FileError {
-        FileError::at(&self.path, self.line, message)
-    }
-
-    /// Moves to the next row that holds anything; false at the end.
-    pub fn advance(&mut self) -> Result<bool, FileError> {
-        while self.skip(b"\r\n ")?.is_some() {
-            // The parser counts only line feeds, which old Mac files lack.
-            self.line = self.parser.line().max(self.line + 1);
-            self.row.clear();
-            self.cells.clear();
-            while !self.read_cell()? {}
-            if self.width() > 0 && !(self.cells.len() == 1 && text::is_code_fence(self.cell(0))) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Passes over any of `bytes`, and gives the byte after them.
-    fn skip(&mut self, bytes: &[u8]) -> Result<Option<u8>, FileError> {
-        loop {
-            let input = self.text.fill_buf().map_err(|error| FileError::new(&self.path, error))?;
-            match input.first().copied() {
-                Some(byte) if bytes.contains(&byte) => {
-                    self.parser.set_line(self.parser.line() + u64::from(byte == b'\n'));
-                    self.text.consume(1);
-                }
-                other => return Ok(other),
-            }
-        }
-    }
-
-    /// Adds a cell to the row, and says whether it is the last.
-    fn read_cell(&mut self) -> Result<bool, FileError> {
-        let is_quoted = self.skip(b" ")? == Some(b'"');
-        let (mut length, mut quotes) = (0, 0);
-        let is_last = loop {
-            let input = self.text.fill_buf().map_err(|error| FileError::new(&self.path, error))?;
-            let (result, read, written) =
-                self.parser.read_field(input, &mut self.scratch[length..]);
-            if is_quoted {
-                quotes += input[..read].iter().filter(|&&byte| byte == b'"').count();
-            }
-            self.text.consume(read);
-            length += written;
-            if self.row.len() + size_of_val(&self.cells[..]) + length > LONGEST_LINE {
-                return Err(self.error(TOO_LONG));
-            }
-            match result {
-                ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::OutputFull => self.scratch.resize(2 * length, 0),
-                ReadFieldResult::Field { record_end } => break record_end,
-                ReadFieldResult::End => break true,
-            }
-        };
-        if quotes % 2 == 1 {
-            return Err(self.error("a quote is never closed; within quotes, write a quote twice"));
-        }
-        let cell = str::from_utf8(&self.scratch[..length]).map_err(|_| self.error(NOT_UTF8))?;
-        let start = self.row.len();
-        self.row.push_str(if is_quoted { cell } else { cell.trim() });
-        self.cells.push(start..self.row.len());
-        Ok(is_last)
+        FileError::at(&self.path, self.row.line.max(1), message)
     }
 }

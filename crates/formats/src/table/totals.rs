@@ -19,18 +19,18 @@ impl RunningTotal {
         value: Option<f64>,
     ) -> Result<(), FileError> {
         let Some(value) = value else { return Ok(()) };
-        let text = table.text(name)?.trim_end_matches(':');
-        let is_named = || {
-            ["total", "totals", "grand total", "sum"]
-                .iter()
-                .any(|word| word.eq_ignore_ascii_case(text))
-        };
+        let text = table.text(name)?;
         // A spreadsheet rounds what it shows.
-        if self.rows > 1 && (value - self.sum).abs() <= 0.01 * self.sum && is_named() {
+        if self.rows > 1 && (value - self.sum).abs() <= 0.01 * self.sum && is_total(text) {
             return Err(table.bad_cell(name, "is the sum of the rows above it; remove this row"));
         }
         self.sum += value;
         self.rows += 1;
         Ok(())
     }
+}
+
+pub(super) fn is_total(name: &str) -> bool {
+    let name = name.trim_end_matches(':');
+    ["total", "totals", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(name))
 }

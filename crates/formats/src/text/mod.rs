@@ -8,10 +8,11 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::FileError;
+use crate::{FileError, excerpt};
 
 /// The longest line or CSV row, in bytes. It keeps a file of another kind from filling memory.
 pub(crate) const LONGEST_LINE: usize = 64 << 20;
+const LONGEST_PREFIX: usize = 4096;
 pub(crate) const TOO_LONG: &str = "the line is longer than the limit of 64 MiB";
 pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
 
@@ -50,6 +51,14 @@ pub(crate) fn for_each_line(
             number += 1;
             visit(line).map_err(|message| FileError::at(path, number, message))?;
         }
+    }
+}
+
+/// Refuses a long `name` of a kind that is copied into many others, such as a folder or a class.
+pub(crate) fn check_prefix(name: &str) -> Result<&str, String> {
+    match name.len() {
+        ..=LONGEST_PREFIX => Ok(name),
+        _ => Err(format!("`{}` is longer than the limit of 4,096 bytes", excerpt(name))),
     }
 }
 

@@ -19,7 +19,7 @@ fn refuses(name: &str, text: impl AsRef<[u8]>, expected: &str) {
 
 #[test]
 fn a_cost_must_be_a_finite_number_of_at_least_zero() {
-    for cost in ["-1", "NaN", "inf", "1e999", "n/a", "2 s", "1.2.3"] {
+    for cost in ["-1", "NaN", "inf", "1e999", "n/a", "2 s", "1.2.3", "1 23"] {
         refuses(
             "tests.csv",
             format!("test,cost\r\nA,1\r\n\r\nB,{cost}\r\n"),
@@ -32,6 +32,7 @@ fn a_cost_must_be_a_finite_number_of_at_least_zero() {
 fn an_ambiguous_number_is_not_guessed() {
     refuses("tests.csv", "test,cost\nA,\"1,234\"\nB,1\n", "thousands separator");
     refuses("units.csv", "unit,file,line\n1,a.py,1.000\n", "line `1.000` is not a whole number");
+    refuses("tests.csv", "test;cost\nA;1.234\nB;1\n", "thousands separator");
     refuses("tests.csv", "test;cost\nA;0,5\nB;1.234\n", "another decimal mark");
     refuses("tests.csv", "test,cost\nA,0,5\nB,1\n", "tests.csv:2: the row has more cells");
 }
@@ -76,13 +77,18 @@ fn rows_of_one_fault_must_agree() {
 
 #[test]
 fn coverage_must_have_one_line_of_units_for_each_test() {
-    refuses("coverage.txt", "1\n", "ends after line 1, but tests.csv has 2 tests");
+    refuses("coverage.txt", "1\n", "txt:1: the file ends after line 1, but tests.csv has 2 tests");
     refuses("coverage.txt", "1\n2\n1\n", "coverage.txt:3: there are too many lines");
     refuses("coverage.txt", "1,2\n2\n", "separate units by plain spaces");
     refuses("coverage.csv", "test,unit\nA,1\n", "both coverage.txt and coverage.csv");
 }
 
 #[test]
-fn a_line_past_the_limit_is_refused() {
-    refuses("coverage.txt", vec![b'1'; 65 << 20], "coverage.txt:1: the line is longer than");
+fn a_message_passes_no_control_character_to_the_terminal() {
+    refuses("uses.csv", "test,operation\n\"\x1b[2J\nZ\",open\n", r"test `\u{1b}[2J\nZ` is not");
+}
+
+#[test]
+fn two_kinds_of_one_table_are_refused() {
+    refuses("tests.tsv", "test\nA\nB\n", "both tests.tsv and tests.csv");
 }

@@ -4,9 +4,13 @@ mod bad_input;
 mod coverage_reports;
 mod export;
 mod history;
+#[cfg(target_os = "linux")]
+mod limits;
+mod matrices;
 mod orders;
 mod settings;
 mod untidy;
+mod workbooks;
 
 use firstfail_core::Suite;
 use firstfail_formats::suite_folder;

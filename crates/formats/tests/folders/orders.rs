@@ -34,3 +34,8 @@ fn an_unknown_or_repeated_test_is_refused_at_its_line() {
     );
     assert_mentions(read("order.txt", "\n").unwrap_err(), "lists no test");
 }
+
+#[test]
+fn an_id_that_only_looks_the_same_is_found() {
+    assert_eq!(read("order.txt", "a,\u{a0}\"b\"\nc\n"), Ok(vec![0, 1]));
+}

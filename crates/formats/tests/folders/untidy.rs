@@ -79,3 +79,33 @@ fn a_changed_line_is_found_however_its_path_and_number_are_written() {
     let (source, edit) = (suite.source.unwrap(), &suite.changes[0].edits[0]);
     assert_eq!((&edit.file, edit.lines[0].line, source.units[0].line), (&source.files[0], 12, 12));
 }
+
+#[test]
+fn a_number_that_can_mean_only_one_thing_is_read() {
+    for (cell, cost) in [
+        ("1,200.75", 1200.75),
+        ("1.200,75", 1200.75),
+        ("1\u{a0}200,75", 1200.75),
+        ("1'200.750", 1200.75),
+        ("1,200,000", 1.2e6),
+        ("1 200", 1200.0),
+        ("１２．５", 12.5),
+        ("12.5 %", 0.125),
+    ] {
+        assert_eq!(read(&[("tests.csv", format!("test,cost\nA,\"{cell}\"\n"))]).costs(), [cost]);
+    }
+    let units = ("units.csv", "unit,file,line\n1,a.c,\"1,300\"\n");
+    assert_eq!(read(&[("tests.csv", "test\nA\n"), units]).source.unwrap().units[0].line, 1300);
+}
+
+#[test]
+fn a_numbered_name_is_found_after_a_spreadsheet_has_respelt_it() {
+    let suite = read(&[
+        ("tests.csv", "test\n1\n2.0\n"),
+        ("units.csv", "unit,file,line\n1E+01,a.c,1\n"),
+        ("coverage.txt", "\n10\n"),
+        ("faults.csv", "fault,test\nf,1.0\nf,2\n"),
+    ]);
+    assert_eq!(suite.faults[0].tests, [0, 1]);
+    assert_eq!(suite.coverage.unwrap().row(1), [0]);
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use firstfail_formats::excerpt;
 use firstfail_store::{Footprint, Outline, Tree};
 use rustc_hash::FxHashMap;
 
@@ -16,7 +17,7 @@ pub fn note(
 ) {
     let mut cases = cases.into_iter();
     if let Some(first) = cases.next() {
-        let first: String = first.as_ref().chars().take(200).collect();
+        let first = excerpt(first.as_ref());
         warnings.push(format!("{what}: {}, first {first}", cases.count() + 1));
     }
 }

@@ -11,6 +11,8 @@ use firstfail_formats::coverage::{Section, paths};
 use firstfail_store::Tree;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+const LONGEST_PATH: usize = 4096;
+
 /// What a path stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Location<'a> {
@@ -61,7 +63,9 @@ impl<'a> Locator<'a> {
 
     /// For each file of `section`. `near` is a path in the project close to where its tool ran.
     pub fn locate(&mut self, section: &Section, near: &str) -> Vec<Location<'a>> {
-        let paths: Vec<String> = section.files.iter().map(|it| paths::join("", &it.path)).collect();
+        // Browsers name a script that has no file by all of its text.
+        let tidy = |path: &str| paths::join("", if path.len() > LONGEST_PATH { "" } else { path });
+        let paths: Vec<String> = section.files.iter().map(|it| tidy(&it.path)).collect();
         for path in &paths {
             if !self.matches.contains_key(path) {
                 self.matches.insert(path.clone(), self.find(path));

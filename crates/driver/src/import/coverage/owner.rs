@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use firstfail_formats::has_extension;
+
 use super::gather::Part;
 use super::spelling::{Found, Spellings};
-use crate::import::find::{Candidate, EXTENSIONS, has_extension};
+use crate::import::find::{Candidate, EXTENSIONS};
 
 /// What tools and people call a report of a whole run, or its folder, in lower case.
 const GENERIC_WORDS: [&str; 30] = [

@@ -10,6 +10,8 @@ const SOURCE_EXTENSIONS: [&str; 18] = [
     "bats", "c", "cc", "cjs", "cpp", "go", "js", "jsx", "mjs", "php", "pl", "py", "rb", "rs", "sh",
     "t", "ts", "tsx",
 ];
+/// Each part of an id that is tried costs a copy of it.
+const MOST_PARTS: usize = 16;
 /// From the strictest to the loosest.
 const SPELLINGS: [fn(&str) -> String; 3] = [underscored, words, words_without_extensions];
 
@@ -40,7 +42,7 @@ impl<'a> Spellings<'a> {
         let mut scopes: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (test, id) in ids.iter().enumerate() {
             let head = before_arguments(id);
-            let ends = head.match_indices("::").map(|(at, _)| at);
+            let ends = head.match_indices("::").take(MOST_PARTS).map(|(at, _)| at);
             for end in ends.chain((head.len() < id.len()).then_some(head.len())) {
                 scopes.entry(&id[..end]).or_default().push(test);
             }
@@ -92,10 +94,15 @@ fn before_arguments(id: &str) -> &str {
 
 /// The name, and what follows each separator in it.
 fn ends(name: &str) -> impl Iterator<Item = &str> {
-    let separators = before_arguments(name).match_indices(['/', ':', '.', '#', '$', ' ', '-']);
-    let starts = [0].into_iter().chain(separators.map(|(at, _)| at + 1));
+    let separators = before_arguments(name).rmatch_indices(['/', ':', '.', '#', '$', ' ', '-']);
+    let mut starts: Vec<usize> = separators.take(MOST_PARTS).map(|(at, _)| at + 1).collect();
+    starts.push(0);
     let is_extension = |end: &&str| SOURCE_EXTENSIONS.contains(end) && end.len() < name.len();
-    starts.map(|at| &name[at..]).filter(move |end| !end.starts_with(':') && !is_extension(end))
+    starts
+        .into_iter()
+        .rev()
+        .map(|at| &name[at..])
+        .filter(move |end| !end.starts_with(':') && !is_extension(end))
 }
 
 /// As `lcov --test-name` has it.

@@ -1,0 +1,188 @@
+//! Tables that link tests to units, faults or operations: as pairs, or as a 0/1 matrix with the
+//! tests along either side.
+
+use std::path::Path;
+
+use super::header::{self, column_name};
+use super::records::{Row, Source};
+use super::totals::is_total;
+use super::{Column, Table};
+use crate::folder::TESTS;
+use crate::names::Names;
+use crate::{FileError, excerpt};
+
+const TEST: &str = "test";
+const YES: [&str; 7] = ["1", "x", "true", "yes", "y", "✓", "✔"];
+const NO: [&str; 6] = ["", "0", "false", "no", "n", "-"];
+
+pub(crate) struct Links<'a> {
+    table: Table,
+    /// What tests are linked to, such as `fault`.
+    item: &'static str,
+    ids: &'a Names,
+    /// `None` for pairs.
+    matrix: Option<Matrix>,
+    attributes: Vec<Column>,
+}
+
+#[derive(Clone, Copy)]
+struct Matrix {
+    /// The column of the rows' names.
+    corner: usize,
+    rows_are_tests: bool,
+    /// The corner says which way round it is.
+    is_stated: bool,
+}
+
+impl<'a> Links<'a> {
+    pub fn open(path: &Path, item: &'static str, ids: &'a Names) -> Result<Self, FileError> {
+        let (source, columns) = (Source::open(path)?, [TEST, item]);
+        let links = |table, matrix| Self { table, item, ids, matrix, attributes: Vec::new() };
+        if let Some(table) = header::find_named(&source, &columns)? {
+            return Ok(links(table, None));
+        }
+        let matrix = header::find(&source, |row| Matrix::of(row, item, ids))?;
+        let otherwise = format!("; or for a 0/1 matrix, `{item}` and then the tests' ids");
+        let (table, matrix) = matrix.ok_or_else(|| header::missing(path, &columns, &otherwise))?;
+        Ok(links(table, Some(matrix)))
+    }
+
+    /// Further columns that describe the items, which a matrix can have if its rows are items.
+    pub fn attributes<const N: usize>(&mut self, names: [&'static str; N]) -> [Column; N] {
+        let Some(matrix) = self.matrix else { return self.table.columns(names) };
+        let column = |name| {
+            let fits = |cell: &str| column_name(cell) == name && self.ids.get(cell).is_none();
+            let index = self.table.header.cells().position(fits);
+            Column::new(name, index.filter(|_| !matrix.rows_are_tests))
+        };
+        let columns = names.map(column);
+        self.attributes.extend(columns);
+        columns
+    }
+
+    /// Gives `visit` the cells of an item and of a test, for each link. A matrix also gives each
+    /// item once with a test column that does not exist, since it may have no link.
+    pub fn for_each(
+        mut self,
+        mut visit: impl FnMut(&Table, Column, Column) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        let Some(matrix) = self.matrix else {
+            let [item, test] = self.table.columns([self.item, TEST]);
+            while self.table.advance()? {
+                visit(&self.table, item, test)?;
+            }
+            return Ok(());
+        };
+        let (down, across) =
+            if matrix.rows_are_tests { (TEST, self.item) } else { (self.item, TEST) };
+        let (label, no_test) = (Column::new(down, Some(matrix.corner)), Column::new(TEST, None));
+        let is_marks = |&at: &usize| self.attributes.iter().all(|it| it.index != Some(at));
+        let headings: Vec<Column> = (matrix.corner + 1..self.table.header.width())
+            .filter(is_marks)
+            .map(|at| Column { is_heading: true, ..Column::new(across, Some(at)) })
+            .collect();
+        let (mut seen_down, mut seen_across) = (Names::default(), Names::default());
+        for &heading in headings.iter().filter(|&&it| self.table.optional_text(it).is_some()) {
+            self.check_name(heading, &mut seen_across)?;
+            if matrix.rows_are_tests {
+                visit(&self.table, heading, no_test)?;
+            }
+        }
+        while self.table.advance()? {
+            let table = &self.table;
+            if !matrix.rows_are_tests
+                && !matrix.is_stated
+                && self.ids.get(table.text(label)?).is_some()
+            {
+                return Err(table.error(format!(
+                    "both rows and columns could be tests; write `{TEST}` or `{}` above the rows' names",
+                    self.item
+                )));
+            }
+            self.check_name(label, &mut seen_down)?;
+            if !matrix.rows_are_tests {
+                visit(table, label, no_test)?;
+            }
+            for &heading in &headings {
+                match (is_marked(table, heading)?, matrix.rows_are_tests) {
+                    (false, _) => {}
+                    (true, true) => visit(table, heading, label)?,
+                    (true, false) => visit(table, label, heading)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_name(&self, cell: Column, seen: &mut Names) -> Result<(), FileError> {
+        let name = self.table.text(cell)?;
+        let remedy = if cell.is_heading { "column" } else { "row" };
+        let is_real = match cell.name {
+            TEST => self.ids.get(name).is_some(),
+            // Functions are called `sum` or `total` too, while spreadsheets capitalize.
+            _ => name.starts_with(char::is_lowercase) || seen.count() < 2,
+        };
+        if is_total(name) && !is_real {
+            return Err(self
+                .table
+                .bad_cell(cell, &format!("is a sum; rename or remove this {remedy}")));
+        }
+        if cell.name == TEST {
+            self.ids.find(&self.table, cell, TESTS)?;
+        }
+        match seen.add(name) {
+            (_, true) => Ok(()),
+            _ => Err(self.table.bad_cell(cell, &format!("is listed twice; keep one {remedy}"))),
+        }
+    }
+}
+
+impl Matrix {
+    /// The matrix that `row` could head.
+    fn of(row: &Row, item: &str, ids: &Names) -> Option<Self> {
+        let first = row.cells().position(|cell| !cell.is_empty())?;
+        let is_test = |cell: &str| ids.get_alike(super::formula::unguarded(cell)).is_some();
+        let tests = row.cells().skip(first + 1).filter(|cell| is_test(cell)).count();
+        let has_more = first + 1 < row.width();
+        // Such as `Faults`, `Test case` or `fault \ test`.
+        let name = column_name(row.cell(first).split(['\\', '/']).next()?);
+        let says = |word| {
+            let rest = name.strip_prefix(word).map(|rest| rest.trim_start_matches([' ', '_']));
+            matches!(rest, Some("" | "s" | "case" | "cases" | "id" | "name"))
+        };
+        let (corner, rows_are_tests, is_stated) = match first.checked_sub(1) {
+            _ if says(TEST) && has_more => (first, true, true),
+            _ if says(item) && tests > 0 => (first, false, true),
+            Some(blank) if is_test(row.cell(first)) => (blank, false, false),
+            // With only one test, it is a pair below a mistyped header.
+            _ if tests > 1 && !is_test(row.cell(first)) => (first, false, false),
+            Some(blank) if has_more => (blank, true, false),
+            _ => return None,
+        };
+        Some(Self { corner, rows_are_tests, is_stated })
+    }
+}
+
+fn is_marked(table: &Table, heading: Column) -> Result<bool, FileError> {
+    let cell = table.optional_text(Column { is_heading: false, ..heading }).unwrap_or_default();
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell.trim()));
+    let name = table.optional_text(heading);
+    let is_marked = match cell {
+        "0" => false,
+        _ if is_among(&YES) => true,
+        _ if is_among(&NO) => false,
+        _ => match super::number::respelt_whole(cell) {
+            Some(number @ 0..=1) => number == 1,
+            _ => {
+                let (cell, name) = (excerpt(cell), excerpt(name.unwrap_or_default()));
+                return Err(table.error(format!(
+                    "`{cell}` under `{name}` is neither 0 nor 1; a matrix holds only those, and no totals"
+                )));
+            }
+        },
+    };
+    match name {
+        None if is_marked => Err(table.error("a 1 stands in a column without a heading; add one")),
+        _ => Ok(is_marked),
+    }
+}
