@@ -31,7 +31,13 @@ class Watched:
         return json.loads(self.output.splitlines()[-1])
 
 
-def watch(command: list[str], folder: Path, env: dict[str, str], limit: float = 3600) -> Watched:
+def watch(
+    command: list[str],
+    folder: Path,
+    env: dict[str, str],
+    limit: float = 3600,
+    pattern: re.Pattern[str] = FAILURE,
+) -> Watched:
     start = time.perf_counter()
     child = subprocess.Popen(
         command,
@@ -49,13 +55,17 @@ def watch(command: list[str], folder: Path, env: dict[str, str], limit: float = 
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
 
+    def may_fail(line: str) -> bool:
+        """Spares the search on most of pytest's thousands of lines."""
+        return pattern is not FAILURE or "E" in line
+
     timer = threading.Timer(limit, kill)
     timer.start()
     lines, failure, failed_at = [], None, None
     try:
         for line in child.stdout or ():
             lines.append(line)
-            if failure is None and "E" in line and (match := FAILURE.search(line)):
+            if failure is None and may_fail(line) and (match := pattern.search(line)):
                 failure, failed_at = match[match.lastindex or 0], time.perf_counter()
         code = child.wait()
     finally:

@@ -18,6 +18,8 @@ use crate::{Conductor, Event, Flow, Plan, TestResult, was_interrupted};
 
 /// CTest's exit code when tests fail.
 const FAILED: i32 = 8;
+/// No process is started and ended in less.
+const START_SECONDS: f64 = 0.0005;
 
 /// How one call of CTest went.
 #[derive(Default)]
@@ -138,7 +140,10 @@ impl Tally<'_> {
         let (number, rest) = rest.split_once(": ").filter(|_| is_heading(heading))?;
         let number = number.parse().ok()?;
         let entry = self.entries.get_mut(&number)?;
-        let seconds = entry.start.take()?.elapsed().as_secs_f64();
+        let printed = rest.rsplit(' ').nth(1).and_then(|number| number.parse().ok());
+        // On a busy machine, both lines of a test can reach us at once.
+        let least = printed.map_or(0.0, |seconds: f64| seconds - 0.01).max(START_SECONDS);
+        let seconds = entry.start.take()?.elapsed().as_secs_f64().max(least);
         let verdict = rest.strip_prefix(self.catalog.name(entry.test)).unwrap_or(rest);
         let status = match verdict.split_once("***").map(|(_, verdict)| verdict) {
             None if entry.failures > 0 => Status::Flaky,

@@ -1,0 +1,1 @@
+"""Each runner on a real project, beside its bare command."""
