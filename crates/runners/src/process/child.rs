@@ -1,6 +1,7 @@
 //! A child process that does not outlive its handle.
 
 use std::io::{self, IsTerminal, Read};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -59,12 +60,35 @@ impl Exit {
 
 type Listener = Box<dyn FnOnce() + Send>;
 
-pub struct Child {
+/// Signals a child, from any thread and while it is being followed.
+#[derive(Clone)]
+pub struct Handle {
     pid: Pid,
     grouping: Grouping,
+    has_exited: Arc<AtomicBool>,
+}
+
+impl Handle {
+    pub fn kill(&self) {
+        self.send(Signal::KILL);
+    }
+
+    /// As Ctrl-C would, so that it can clean up.
+    pub fn interrupt(&self) {
+        self.send(Signal::INT);
+    }
+
+    fn send(&self, signal: Signal) {
+        if !self.has_exited.load(Ordering::SeqCst) {
+            signals::deliver(signal, self.pid, self.grouping);
+        }
+    }
+}
+
+pub struct Child {
+    handle: Handle,
     stdout: Option<ChildStdout>,
     exit: Receiver<io::Result<Exit>>,
-    has_exited: Arc<AtomicBool>,
     on_exit: Arc<Mutex<Option<Listener>>>,
 }
 
@@ -83,14 +107,13 @@ impl Child {
         signals::watch(pid, grouping);
         let (sender, exit) = mpsc::channel();
         let child = Self {
-            pid,
-            grouping,
+            handle: Handle { pid, grouping, has_exited: Arc::default() },
             stdout: process.stdout.take(),
             exit,
-            has_exited: Arc::default(),
             on_exit: Arc::default(),
         };
-        let (has_exited, on_exit) = (Arc::clone(&child.has_exited), Arc::clone(&child.on_exit));
+        let (has_exited, on_exit) =
+            (Arc::clone(&child.handle.has_exited), Arc::clone(&child.on_exit));
         thread::spawn(move || {
             let status = process.wait();
             signals::forget(pid);
@@ -106,11 +129,23 @@ impl Child {
         Ok(child)
     }
 
+    /// With its standard error in the same pipe as its output.
+    pub fn spawn_merged(mut command: Command, grouping: Grouping) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        let mut child = Self::spawn(command.stdout(writer.try_clone()?).stderr(writer), grouping)?;
+        child.stdout = Some(OwnedFd::from(reader).into());
+        Ok(child)
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
     /// Sends `message` once the child has ended.
     pub fn notify<T: Send + 'static>(&self, sender: mpsc::Sender<T>, message: T) {
         let listener = move || drop(sender.send(message));
         let mut slot = self.on_exit.lock().expect("no holder panics");
-        if self.has_exited.load(Ordering::SeqCst) {
+        if self.handle.has_exited.load(Ordering::SeqCst) {
             listener()
         } else {
             *slot = Some(Box::new(listener))
@@ -122,16 +157,11 @@ impl Child {
     }
 
     pub fn kill(&self) {
-        if !self.has_exited.load(Ordering::SeqCst) {
-            signals::deliver(Signal::KILL, self.pid, self.grouping);
-        }
+        self.handle.kill();
     }
 
-    /// As Ctrl-C would, so that it can clean up.
     pub fn interrupt(&self) {
-        if !self.has_exited.load(Ordering::SeqCst) {
-            signals::deliver(Signal::INT, self.pid, self.grouping);
-        }
+        self.handle.interrupt();
     }
 
     pub fn wait(self) -> io::Result<Exit> {

@@ -4,7 +4,7 @@ mod child;
 mod signals;
 mod socket;
 
-pub use child::{Child, Exit, Grouping};
+pub use child::{Child, Exit, Grouping, Handle};
 pub use signals::was_interrupted;
 pub use socket::{Listener, Stream};
 
