@@ -94,6 +94,11 @@ impl Text {
         if let Some(rest) = line.strip_prefix("#define ") {
             return identifiers(rest).next();
         }
+        if let Some((_receiver, rest)) =
+            line.strip_prefix("func (").and_then(|rest| rest.split_once(')'))
+        {
+            return identifiers(rest).next();
+        }
         if !line.starts_with(|character: char| character.is_alphabetic()) {
             return None;
         }
@@ -192,6 +197,7 @@ mod tests {
             ("unsigned total(int x) {", Some("total")),
             ("  private static final int[] RATES = {1, 2};", Some("RATES")),
             ("export const rate: number = 3;", Some("rate")),
+            ("func (c *Cart[T]) Total() int {", Some("Total")),
             ("const Rate int = 3", Some("Rate")),
             ("var rates = map[int]int{", Some("rates")),
             ("  else total(x);", None),
