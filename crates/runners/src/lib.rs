@@ -20,10 +20,10 @@ mod process;
 mod protocol;
 mod pytest;
 mod runner;
+mod shim;
 mod state;
 mod words;
 
-pub use cargo::act_as_shim;
 pub use command::TestCommand;
 pub use process::was_interrupted;
 pub use protocol::{
@@ -31,6 +31,7 @@ pub use protocol::{
     Workers,
 };
 pub use runner::{Capabilities, Conductor, Ending, Flow, Pass, Recognition, Runner};
+pub use shim::act_as_shim;
 
 /// The runners that firstfail knows, as users would name them.
 pub const SUPPORTED: &str =

@@ -1,4 +1,6 @@
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use super::{Kit, Step, Test, value};
 
@@ -142,7 +144,18 @@ impl Kit for CargoTest {
     }
 
     fn environment(&self) -> Vec<(&'static str, &'static str)> {
-        vec![("RUST_TEST_THREADS", "1"), ("RUST_BACKTRACE", "0"), ("CARGO_TERM_COLOR", "never")]
+        // The toolchain's own folder spares every call of cargo and rustc the start of rustup.
+        static PATH: LazyLock<String> = LazyLock::new(|| {
+            let toolchain = Path::new(env!("CARGO")).parent().unwrap();
+            format!("{}:{}", toolchain.display(), std::env::var("PATH").unwrap())
+        });
+        vec![
+            ("PATH", &PATH),
+            ("RUST_TEST_THREADS", "1"),
+            ("RUST_BACKTRACE", "0"),
+            ("CARGO_INCREMENTAL", "0"),
+            ("CARGO_TERM_COLOR", "never"),
+        ]
     }
 
     fn id(&self, group: &str, name: &str) -> String {

@@ -1,7 +1,10 @@
-//! Reading a `cargo test` command line, and the arguments that it passes on to libtest.
+//! Reading a cargo command line, and the arguments that it passes on to libtest.
 
 use std::ffi::OsString;
+use std::io;
+use std::process::Command;
 
+use super::instrumented::InstrumentedBuild;
 use crate::TestCommand;
 use crate::command::program_name;
 pub use crate::words::Words;
@@ -35,7 +38,7 @@ impl Words {
     }
 }
 
-/// A `cargo test` command line.
+/// A cargo command line.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Arguments {
     /// Before the subcommand.
@@ -47,7 +50,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parse(command: &TestCommand) -> Option<Self> {
+    /// `None` unless it calls cargo with one of `subcommands`.
+    pub fn parse(command: &TestCommand, subcommands: &[&str]) -> Option<Self> {
         let words = &command.arguments;
         let is_subcommand = |&position: &usize| {
             let is_value = position > 0
@@ -56,7 +60,7 @@ impl Arguments {
         };
         let subcommand = (0..words.len()).find(is_subcommand)?;
         if program_name(&command.program) != "cargo"
-            || (words[subcommand] != "test" && words[subcommand] != "t")
+            || !subcommands.iter().any(|name| words[subcommand] == *name)
         {
             return None;
         }
@@ -68,19 +72,53 @@ impl Arguments {
         })
     }
 
-    /// The command line again, with `own` in place of the subcommand's part.
-    pub fn with_own(&self, own: Words) -> Vec<OsString> {
+    /// The command again, with `own` in place of the subcommand's part.
+    pub fn command(
+        &self,
+        command: &TestCommand,
+        own: Words,
+        instrumented: Option<&InstrumentedBuild>,
+    ) -> Command {
+        let own = instrumented.map(|build| build.redirect(&own)).unwrap_or(own);
         let separator = (!self.harness.0.is_empty()).then_some("--");
-        self.global.clone().with(own.0).with(separator).with(&self.harness.0).0
+        let words = self.global.clone().with(own.0).with(separator).with(&self.harness.0);
+        let mut cargo = command.build_with(words.0);
+        cargo.envs(instrumented.into_iter().flat_map(InstrumentedBuild::variables));
+        cargo
     }
 
-    /// What makes the same code behave differently.
-    pub fn build_choices(&self) -> Vec<String> {
+    /// Whether a `--config` may overrule the variables that put our shims in place.
+    pub fn may_set_runner(&self) -> bool {
+        [&self.global, &self.own].into_iter().flat_map(|words| words.values("--config")).any(
+            |setting| {
+                !setting.contains('=')
+                    || setting.contains("runner")
+                    || setting.contains("rustdoc")
+                    || setting.starts_with("build.target=")
+            },
+        )
+    }
+
+    /// The toolchain, and what makes the same code behave differently under it. That includes the
+    /// values of `options`.
+    pub fn describe(&self, command: &TestCommand, options: &[&str]) -> io::Result<String> {
+        let version = command.build_with(self.global.clone().with(["--version"]).0).output()?;
+        let flags = ["RUSTFLAGS", "CARGO_BUILD_TARGET"].map(|name| command.variable(name));
+        Ok(format!(
+            "{} {} {:?} {flags:?}",
+            String::from_utf8_lossy(&version.stdout),
+            std::env::consts::OS,
+            self.build_choices(options)
+        ))
+    }
+
+    fn build_choices(&self, options: &[&str]) -> Vec<String> {
         let flags = ["--all-features", "--no-default-features", "--release", "-r"]
             .into_iter()
             .filter(|flag| self.own.has(&[flag]));
-        let values = ["--features", "--profile", "--target"]
-            .into_iter()
+        let values = ["--features", "--target"]
+            .iter()
+            .chain(options)
             .flat_map(|option| self.own.values(option));
         let words = self.own.0.iter().map(|word| word.to_string_lossy());
         let short_features = words
@@ -100,7 +138,10 @@ mod tests {
     }
 
     fn parse(line: &str) -> Option<Arguments> {
-        Arguments::parse(&TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap())
+        Arguments::parse(
+            &TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap(),
+            &["test"],
+        )
     }
 
     #[test]
@@ -109,7 +150,7 @@ mod tests {
             parse("cargo +nightly --color always test -p a --features=x -- --exact b").unwrap();
         assert_eq!(arguments.own, words("test -p a --features=x"));
         assert_eq!(arguments.harness, words("--exact b"));
-        assert_eq!(arguments.build_choices(), ["x"]);
+        assert_eq!(arguments.build_choices(&[]), ["x"]);
         assert_eq!(parse("cargo run test"), None);
         assert_eq!(parse("go test"), None);
     }

@@ -10,12 +10,14 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::Cargo;
-use super::coverage::{Recorder, stray_profiles};
+use super::coverage::{self, Profiles, Strays};
 use super::launch::Launch;
-use super::shim::{Answer, Call, Shims};
+use super::recording::record;
+use super::shim::Shims;
 use super::survey::{Survey, runs_tests};
 use super::whole::{Binaries, Output};
 use crate::process::{Exit, Grouping};
+use crate::shim::{Answer, Call};
 use crate::{Conductor, Ending, was_interrupted};
 
 pub fn execute(
@@ -23,11 +25,11 @@ pub fn execute(
     launch: Arc<Launch>,
     conductor: &mut dyn Conductor,
 ) -> Result<Ending> {
-    let shims = Shims::start().context("cannot prepare a temporary folder")?;
+    let (shims, queue) = Shims::queued().context("cannot prepare a temporary folder")?;
     let cargo = launch
         .command
         .start(&mut launch.cargo(launch.arguments.own.clone(), &shims), Grouping::Ours)?;
-    let mut calls = shims.calls(&cargo);
+    let mut calls = queue.calls(&cargo);
     let first = loop {
         match calls.next() {
             Some((call, caller)) if !runs_tests(&call) => {
@@ -64,7 +66,7 @@ struct Session<'a> {
     ran_ahead: FxHashMap<usize, (Exit, Output)>,
     /// How much of the planned order has run.
     progress: usize,
-    recorder: Option<Recorder<'a>>,
+    profiles: Option<Profiles<'a>>,
     trouble: Option<String>,
 }
 
@@ -78,7 +80,7 @@ impl<'a> Session<'a> {
             binaries: Binaries::new(survey, &plan, conductor, runner.scouted_messages()),
             ran_ahead: FxHashMap::default(),
             progress: 0,
-            recorder: is_recording.then(|| Recorder::new(survey)),
+            profiles: is_recording.then(|| Profiles::new(&survey.launch, &survey.programs)),
             trouble: None,
         }
     }
@@ -106,19 +108,13 @@ impl<'a> Session<'a> {
             return Ok(exit);
         }
         let binary = &self.survey.binaries[called];
-        let (start, strays) =
-            (Instant::now(), self.recorder.as_ref().map(|_| stray_profiles(&call.folder)));
+        let (start, _strays) =
+            (Instant::now(), self.profiles.as_ref().map(|_| Strays::watch(&call.folder)));
         let exit = self.binaries.run(binary, call, &Output::Shown)?;
-        if let (Some(recorder), Some(strays), false) = (&mut self.recorder, strays, call.is_rustdoc)
-        {
-            let recorded = recorder.record(binary, start.elapsed(), self.binaries.conductor);
-            self.trouble = recorded
-                .err()
-                .map(|error| format!("cannot read coverage: {error:#}"))
-                .or(self.trouble.take());
-            stray_profiles(&call.folder)
-                .difference(&strays)
-                .for_each(|path| drop(std::fs::remove_file(path)));
+        if let Some(profiles) = self.profiles.as_mut().filter(|_| !call.is_rustdoc()) {
+            let conductor = &mut *self.binaries.conductor;
+            let recorded = record(self.survey, binary, start.elapsed(), profiles, conductor);
+            self.trouble = recorded.err().map(coverage::warning).or(self.trouble.take());
         }
         Ok(exit)
     }
@@ -130,8 +126,8 @@ impl<'a> Session<'a> {
             self.ran_ahead.into_iter().filter(|(_, (exit, _))| *exit != Exit::SUCCESS).collect();
         unshown.sort_by_key(|(binary, _)| *binary);
         unshown.into_iter().for_each(|(_, (_, output))| output.show());
-        if let Some(recorder) = self.recorder {
-            recorder.finish(self.binaries.conductor);
+        if let Some(profiles) = self.profiles {
+            profiles.finish(self.binaries.conductor);
         }
         self.trouble
     }

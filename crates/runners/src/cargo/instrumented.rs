@@ -5,40 +5,16 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::arguments::{Arguments, Words};
+use super::metadata::{Metadata, Package};
 use super::shim;
 use crate::TestCommand;
 
 /// Instrumented code writes its profile where this says, or else into the current folder.
 pub const PROFILE_VARIABLE: &str = "LLVM_PROFILE_FILE";
-
-#[derive(Deserialize)]
-struct Metadata {
-    target_directory: PathBuf,
-    packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
-    dependencies: Vec<Dependency>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    kind: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Dependency {
-    kind: Option<String>,
-    path: Option<PathBuf>,
-}
 
 /// A build in `target/firstfail`, which leaves the ordinary one as it is.
 pub struct InstrumentedBuild {
@@ -52,19 +28,7 @@ pub struct InstrumentedBuild {
 
 impl InstrumentedBuild {
     pub fn prepare(command: &TestCommand, arguments: &Arguments) -> Result<Self> {
-        let manifest = arguments
-            .own
-            .values("--manifest-path")
-            .into_iter()
-            .map(|path| format!("--manifest-path={path}"));
-        let words = arguments
-            .global
-            .clone()
-            .with(["metadata", "--no-deps", "--format-version=1"])
-            .with(manifest);
-        let output = command.build_with(words.0).output()?;
-        ensure!(output.status.success(), "`cargo metadata` failed");
-        let metadata: Metadata = serde_json::from_slice(&output.stdout)?;
+        let metadata = Metadata::read(command, arguments)?;
         let chosen =
             arguments.own.values("--target-dir").pop().map(|path| command.folder.join(path));
         let parent = chosen.unwrap_or(metadata.target_directory);

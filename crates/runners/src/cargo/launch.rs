@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 use super::arguments::{Arguments, Words};
 use super::instrumented::InstrumentedBuild;
-use super::shim::{Call, Shims};
+use super::shim::Shims;
 use crate::TestCommand;
+use crate::shim::Call;
 
 /// The command, with what cargo's configuration says of how it runs tests.
 pub struct Launch {
@@ -57,19 +58,21 @@ impl Launch {
 
     /// The user's command, with `own` as the subcommand's part, calling `shims`.
     pub fn cargo(&self, own: Words, shims: &Shims) -> Command {
-        let own = match &self.instrumented {
-            Some(build) => build.redirect(&own),
-            None => own,
-        };
-        let mut cargo = self.command.build_with(self.arguments.with_own(own));
+        let mut cargo = self.arguments.command(&self.command, own, self.instrumented.as_ref());
         cargo.env(&self.runner_variable, shims.runner()).env("RUSTDOC", shims.rustdoc());
-        cargo.envs(self.instrumented.iter().flat_map(InstrumentedBuild::variables));
         cargo
+    }
+
+    /// The variables that we set for cargo, with their own values. A test that runs cargo itself
+    /// must not reach our shims.
+    pub fn restored_variables(&self) -> [(&str, Option<OsString>); 3] {
+        [&self.runner_variable, "RUSTDOC", "RUSTC_WORKSPACE_WRAPPER"]
+            .map(|name| (name, self.command.variable(name)))
     }
 
     /// The program that cargo meant to call, and all of its arguments.
     pub fn words(&self, call: &Call) -> Vec<OsString> {
-        if !call.is_rustdoc {
+        if !call.is_rustdoc() {
             return Words(self.own_runner.clone()).with(&call.arguments).0;
         }
         let beside_cargo = call
@@ -98,15 +101,9 @@ impl Launch {
             words.truncate(self.own_runner.len() + 1);
             words.extend_from_slice(&arguments.0);
         }
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .current_dir(&call.folder)
-            .env_clear()
-            .envs(call.environment.iter().cloned());
-        // A test that runs cargo itself must not reach our shims.
-        for name in [&self.runner_variable, "RUSTDOC", "RUSTC_WORKSPACE_WRAPPER"] {
-            match self.command.variable(name) {
+        let mut command = call.command(&words);
+        for (name, value) in self.restored_variables() {
+            match value {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
             };

@@ -1,14 +1,15 @@
 //! `cargo test`, whose harness cannot be told an order.
 
-mod alone;
-mod arguments;
-mod coverage;
+pub mod arguments;
+pub mod coverage;
 mod foreground;
-mod instrumented;
-mod launch;
+pub mod instrumented;
+pub mod launch;
 mod libtest;
 mod mapping;
-mod shim;
+pub mod metadata;
+mod recording;
+pub mod shim;
 mod survey;
 mod symbol;
 mod whole;
@@ -24,9 +25,9 @@ use rustc_hash::FxHashMap;
 use self::arguments::Arguments;
 use self::instrumented::InstrumentedBuild;
 use self::launch::Launch;
-pub use self::shim::act_as_shim;
 use self::survey::Survey;
 use self::whole::{Binaries, Output};
+use crate::shim::alone;
 use crate::{
     Capabilities, Conductor, Ending, Flow, Pass, Plan, Recognition, Runner, TestCommand,
     was_interrupted,
@@ -41,19 +42,12 @@ struct Cargo {
 }
 
 pub fn recognize(command: &TestCommand) -> Option<Recognition> {
-    let arguments = Arguments::parse(command)?;
-    let Arguments { global, own, harness } = &arguments;
+    let arguments = Arguments::parse(command, &["test", "t"])?;
+    let Arguments { own, harness, .. } = &arguments;
     if own.has(&["--no-run", "--help", "-h"]) || harness.has(&["--list", "--help", "-h"]) {
         return Some(Recognition::NoTests);
     }
-    let settings = [global, own].into_iter().flat_map(|words| words.values("--config"));
-    let sets_runner = |setting: String| {
-        !setting.contains('=')
-            || setting.contains("runner")
-            || setting.contains("rustdoc")
-            || setting.starts_with("build.target=")
-    };
-    let unsupported = if { settings }.any(sets_runner) {
+    let unsupported = if arguments.may_set_runner() {
         "`--config` may set how cargo starts tests"
     } else if harness
         .values("--format")
@@ -120,9 +114,9 @@ impl Cargo {
         deadline: Instant,
         conductor: &mut dyn Conductor,
     ) -> i32 {
-        let run = |test| alone::run(&mut alone::command(survey, test), deadline).ok();
+        let run = |test| alone::run(&mut survey.command_for(test), deadline).ok();
         let mut code = 0;
-        alone::each(survey, &plan.order, run, |test, solo| {
+        alone::each(survey.listing.workers.count, &plan.order, run, |test, solo| {
             let Some((result, output)) = solo.and_then(|solo| Some((solo.result?, solo.output)))
             else {
                 return Flow::Stop;
@@ -137,7 +131,7 @@ impl Cargo {
                     .expect("no holder panics")
                     .extend(message.map(|message| (test, message.to_vec())));
             }
-            whole::report(conductor, test, result)
+            alone::report(conductor, test, result)
         });
         code
     }

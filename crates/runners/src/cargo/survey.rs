@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::thread;
 
@@ -15,9 +15,11 @@ use serde::Deserialize;
 
 use super::arguments::Words;
 use super::launch::Launch;
-use super::shim::{Answer, Call, Shims};
+use super::metadata::Target;
+use super::shim::Shims;
 use crate::process::{Exit, Grouping};
-use crate::{ListedTest, Listing, Setting, Workers};
+use crate::shim::{Answer, Call};
+use crate::{ListedTest, Listing, Setting, Workers, identity};
 
 /// All that one `cargo test` runs, in its order.
 pub struct Survey {
@@ -54,24 +56,6 @@ struct Artifact {
     target: Target,
 }
 
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
-}
-
-impl Target {
-    /// The manifest's table for it.
-    fn section(&self) -> &str {
-        let named = self
-            .kind
-            .iter()
-            .find(|kind| ["bin", "test", "bench", "example"].contains(&kind.as_str()));
-        named.map_or("lib", String::as_str)
-    }
-}
-
 impl Survey {
     /// The build has to be finished, or this would do it out of sight.
     pub fn take(launch: Arc<Launch>) -> Result<Self> {
@@ -80,10 +64,10 @@ impl Survey {
             let path = call.arguments.first().map(|path| call.folder.join(path));
             artifacts
                 .iter()
-                .find(|artifact| !call.is_rustdoc && Some(&artifact.executable) == path.as_ref())
+                .find(|artifact| !call.is_rustdoc() && Some(&artifact.executable) == path.as_ref())
         };
         let list = |call: &Call| {
-            let has_harness = !call.is_rustdoc
+            let has_harness = !call.is_rustdoc()
                 && has_harness(
                     artifact(call).context("cargo ran a binary that it did not build")?,
                 )?;
@@ -96,12 +80,10 @@ impl Survey {
         for (call, libtest) in calls.iter().zip(harnesses) {
             let target = artifact(call).map(|artifact| &artifact.target);
             let container = binary_id(call, target);
-            let file = target
-                .filter(|target| target.section() == "test")
-                .and_then(|target| launch.command.relative(&target.src_path));
+            let file = target.and_then(|target| target.test_file(&launch.command));
             let ids = match &libtest {
                 Some(libtest) => {
-                    libtest.names.iter().map(|name| format!("{container} {name}")).collect()
+                    libtest.names.iter().map(|name| identity::nextest(&container, name)).collect()
                 }
                 None => vec![container.clone()],
             };
@@ -136,10 +118,22 @@ impl Survey {
             .filter(|path| !is_test(path))
             .collect();
         let setting = Setting {
-            description: describe(&launch, calls.first())?,
+            description: launch.arguments.describe(&launch.command, &["--profile"])?,
             alters_code: launch.instrumented.is_some(),
         };
         Ok(Self { launch, binaries, programs, listing, setting })
+    }
+
+    /// The command for one test alone, with its output withheld.
+    pub fn command_for(&self, test: TestIndex) -> Command {
+        let binary = &self.binaries[self.binary_of(test)];
+        let arguments = binary.libtest.as_ref().map(|libtest| {
+            let name = &libtest.names[(test - binary.tests.start) as usize];
+            libtest.arguments.without_filters().without_output_options().with(["--exact", name])
+        });
+        let mut command = self.launch.real_command(&binary.call, arguments.as_ref());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
     }
 
     /// The binary that holds a test.
@@ -149,7 +143,7 @@ impl Survey {
 }
 
 fn capture(launch: &Launch) -> Result<(Vec<Call>, Vec<Artifact>)> {
-    let shims = Shims::start()?;
+    let (shims, queue) = Shims::queued()?;
     let own = launch
         .arguments
         .own
@@ -166,12 +160,12 @@ fn capture(launch: &Launch) -> Result<(Vec<Call>, Vec<Artifact>)> {
         stdout.read_to_end(&mut text).map(|_| text)
     });
     let mut calls = Vec::new();
-    for (mut call, caller) in shims.calls(&cargo) {
+    for (mut call, caller) in queue.calls(&cargo) {
         if !runs_tests(&call) {
             caller.answer(&Answer::Become(launch.words(&call)));
             continue;
         }
-        if call.is_rustdoc {
+        if call.is_rustdoc() {
             call.arguments = Words(call.arguments).without(&[], &["--error-format"]).0;
         }
         calls.push(call);
@@ -188,7 +182,7 @@ fn capture(launch: &Launch) -> Result<(Vec<Call>, Vec<Artifact>)> {
 pub fn runs_tests(call: &Call) -> bool {
     let is_from_build_script =
         call.variable("NUM_JOBS").is_some() && call.variable("OPT_LEVEL").is_some();
-    !call.is_rustdoc
+    !call.is_rustdoc()
         || (!is_from_build_script && call.arguments.iter().any(|word| word == "--test"))
 }
 
@@ -245,16 +239,4 @@ fn binary_id(call: &Call, target: Option<&Target>) -> String {
         Some(("test", name)) => format!("{package}::{name}"),
         Some((kind, name)) => format!("{package}::{kind}/{name}"),
     }
-}
-
-fn describe(launch: &Launch, call: Option<&Call>) -> Result<String> {
-    let cargo = call.and_then(|call| call.variable("CARGO")).unwrap_or(&launch.command.program);
-    let version = std::process::Command::new(cargo).arg("--version").output()?.stdout;
-    let flags = ["RUSTFLAGS", "CARGO_BUILD_TARGET"].map(|name| launch.command.variable(name));
-    Ok(format!(
-        "{} {} {:?} {flags:?}",
-        String::from_utf8_lossy(&version),
-        std::env::consts::OS,
-        launch.arguments.build_choices()
-    ))
 }

@@ -9,13 +9,12 @@ use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use rustc_hash::FxHashMap;
 
-use super::alone;
 use super::arguments::Words;
 use super::libtest::Transcript;
-use super::shim::Call;
 use super::survey::{Binary, Libtest, Survey};
 use crate::process::{Child, Exit, Grouping};
-use crate::{Conductor, Event, Flow, Plan, TestResult, was_interrupted};
+use crate::shim::{Call, alone};
+use crate::{Conductor, Flow, Plan, TestResult, was_interrupted};
 
 const LIBTEST_FAILURE: Exit = Exit::Code(101);
 /// For a test that is run again alone, on top of the time that its binary had run.
@@ -182,8 +181,7 @@ impl<'a> Binaries<'a> {
     /// Finds which of the tests that were running took the process down with it.
     fn blame(&mut self, suspects: &[TestIndex], patience: Duration) -> io::Result<()> {
         for &test in suspects {
-            let solo =
-                alone::run(&mut alone::command(self.survey, test), Instant::now() + patience)?;
+            let solo = alone::run(&mut self.survey.command_for(test), Instant::now() + patience)?;
             let has_summary = String::from_utf8_lossy(&solo.output).contains("\ntest result: ");
             if let Some(result) =
                 solo.result.filter(|result| result.status == Status::Fail || !has_summary)
@@ -195,16 +193,8 @@ impl<'a> Binaries<'a> {
     }
 
     fn report(&mut self, test: TestIndex, result: TestResult) {
-        self.is_stopped |= report(self.conductor, test, result) == Flow::Stop;
+        self.is_stopped |= alone::report(self.conductor, test, result) == Flow::Stop;
     }
-}
-
-/// Tells the conductor of a result.
-pub fn report(conductor: &mut dyn Conductor, test: TestIndex, result: TestResult) -> Flow {
-    if result.status == Status::Fail {
-        conductor.observe(Event::Failed(test));
-    }
-    conductor.observe(Event::Finished(test, result))
 }
 
 fn arguments(libtest: &Libtest, names: &[&str]) -> Words {

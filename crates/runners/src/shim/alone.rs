@@ -1,18 +1,20 @@
 //! Tests run each in a process of its own: to scout, to take coverage, or to blame a crash.
 
 use std::io;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 
-use super::survey::Survey;
 use crate::process::{Child, Exit, Grouping};
-use crate::{Flow, TestResult, was_interrupted};
+use crate::{Conductor, Event, Flow, TestResult, was_interrupted};
+
+/// A test that hangs without its neighbours is given up after this, and thrice its binary's time.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// One test's run in its own process.
 pub struct Solo {
@@ -21,16 +23,9 @@ pub struct Solo {
     pub output: Vec<u8>,
 }
 
-/// The command for one test, with its output withheld.
-pub fn command(survey: &Survey, test: TestIndex) -> Command {
-    let binary = &survey.binaries[survey.binary_of(test)];
-    let arguments = binary.libtest.as_ref().map(|libtest| {
-        let name = &libtest.names[(test - binary.tests.start) as usize];
-        libtest.arguments.without_filters().without_output_options().with(["--exact", name])
-    });
-    let mut command = survey.launch.real_command(&binary.call, arguments.as_ref());
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    command
+/// For a test that starts now, and whose binary `took` this long as a whole.
+pub fn deadline(took: Duration) -> Instant {
+    Instant::now() + PATIENCE + 3 * took
 }
 
 pub fn run(command: &mut Command, deadline: Instant) -> io::Result<Solo> {
@@ -48,10 +43,10 @@ pub fn run(command: &mut Command, deadline: Instant) -> io::Result<Solo> {
     })
 }
 
-/// Does `work` for each test, in order and as many at once as the harness would, and gives each
+/// Does `work` for each test, in order and `workers` at once, and gives each
 /// outcome to `take` until that says to stop.
 pub fn each<T: Send>(
-    survey: &Survey,
+    workers: usize,
     tests: &[TestIndex],
     work: impl Fn(TestIndex) -> T + Sync,
     mut take: impl FnMut(TestIndex, T) -> Flow,
@@ -59,7 +54,7 @@ pub fn each<T: Send>(
     let next = AtomicUsize::new(0);
     let (sender, outcomes) = mpsc::channel();
     thread::scope(|scope| {
-        for sender in vec![sender; survey.listing.workers.count.min(tests.len())] {
+        for sender in vec![sender; workers.min(tests.len())] {
             let (next, work) = (&next, &work);
             scope.spawn(move || {
                 while let Some(&test) =
@@ -75,4 +70,12 @@ pub fn each<T: Send>(
             }
         }
     });
+}
+
+/// Tells the conductor of a result.
+pub fn report(conductor: &mut dyn Conductor, test: TestIndex, result: TestResult) -> Flow {
+    if result.status == Status::Fail {
+        conductor.observe(Event::Failed(test));
+    }
+    conductor.observe(Event::Finished(test, result))
 }
