@@ -5,6 +5,7 @@ mod kits;
 mod project;
 mod pytest_only;
 mod scenarios;
+mod unpacked;
 
 /// Declares scenarios of one runner's own as tests of each kit that is named.
 #[macro_export]

@@ -1,6 +1,8 @@
 //! What is known of a test suite, whether it came from a folder or from a project's store.
 
-use crate::history::Run;
+use std::borrow::Cow;
+
+use crate::history::{Experience, Run};
 use crate::{Change, Fault, Profile, Rows};
 
 /// A position in [`Suite::tests`].
@@ -30,6 +32,8 @@ pub struct Suite {
     pub changes: Vec<Change>,
     /// Past runs, oldest first.
     pub history: Vec<Run>,
+    /// What past runs teach, where a store gives that in place of `history`.
+    pub experience: Option<Experience>,
     /// Known faults, against which an order can be scored.
     pub faults: Vec<Fault>,
     /// What users do with the program, and which tests do the same.
@@ -44,6 +48,12 @@ impl Suite {
         };
         let found = self.changes.iter().find(|change| change.id == id);
         found.map(Some).ok_or_else(|| UnknownChange(id.to_owned()))
+    }
+
+    /// What its past runs teach.
+    pub fn experience(&self) -> Cow<'_, Experience> {
+        let learn = || Cow::Owned(Experience::of(&self.history));
+        self.experience.as_ref().map_or_else(learn, Cow::Borrowed)
     }
 
     /// Whether `change` alters a file of [`Self::source`].

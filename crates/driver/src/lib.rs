@@ -7,6 +7,7 @@ mod patterns;
 pub mod profile;
 mod project;
 mod run;
+pub mod sync;
 
 pub use project::Project;
 pub use run::{

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use firstfail_core::Suite;
 use firstfail_formats::settings::{self, Settings};
 use firstfail_runners::TestCommand;
-use firstfail_store::{DEFAULT_KEPT_RUNS, Store, Tree};
+use firstfail_store::{DEFAULT_KEPT_RUNS, Memory, Store, StoreError, Tree};
 
 use crate::knowledge::Knowledge;
 use crate::profile;
@@ -98,7 +98,16 @@ impl Project {
     /// All that the store knows, with one change: what the tests have yet to pass on. The strings
     /// are warnings for the user.
     pub fn suite(&self) -> Result<(Suite, Vec<String>)> {
-        let knowledge = self.knowledge()?;
+        self.suite_of(&self.knowledge_from(Store::recall_with_runs)?)
+    }
+
+    /// The same with [`Suite::experience`] in place of the runs, however many there are. That is
+    /// all that ranking needs.
+    pub fn suite_to_rank(&self) -> Result<(Suite, Vec<String>)> {
+        self.suite_of(&self.knowledge()?)
+    }
+
+    fn suite_of(&self, knowledge: &Knowledge) -> Result<(Suite, Vec<String>)> {
         let mut suite = knowledge.view(&knowledge.existing_tests()).suite;
         let warnings = profile::apply(&self.root, &self.settings, &mut suite)?;
         Ok((suite, warnings))
@@ -106,6 +115,13 @@ impl Project {
 
     /// The store set against the working tree; an error if it knows no test that still exists.
     pub(crate) fn knowledge(&self) -> Result<Knowledge> {
+        self.knowledge_from(|store| store.recall(None, None))
+    }
+
+    fn knowledge_from(
+        &self,
+        recall: impl FnOnce(&Store) -> Result<Memory, StoreError>,
+    ) -> Result<Knowledge> {
         let nothing_known = || {
             format!(
                 "nothing is known of the project in {} yet; run `firstfail run -- <your test command>` or import reports first",
@@ -116,7 +132,7 @@ impl Project {
         let store = self.open_store()?;
         let tree =
             Tree::scan(&self.root, &store.known_files().with_context(|| self.store_trouble())?)?;
-        let memory = store.recall(None, None).with_context(|| self.store_trouble())?;
+        let memory = recall(&store).with_context(|| self.store_trouble())?;
         let knowledge = Knowledge::new(self, memory, &tree, None);
         ensure!(knowledge.gone_tests().count() < knowledge.memory.tests.len(), nothing_known());
         Ok(knowledge)

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use firstfail_core::TestIndex;
-use rusqlite::{Connection, params};
-use rustc_hash::FxHashMap;
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use crate::database::select;
 use crate::error::Result;
 use crate::fingerprint::Digest;
-use crate::{Lesson, Store, blob};
+use crate::parts::Part;
+use crate::{Lesson, Store, runs};
 
 /// The decisions of a run, which cannot be worked out again once it has been learned from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +43,7 @@ pub struct ChangedFile {
 }
 
 /// An [`Account`], and the run that it is of.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LastRun {
     /// The run's id.
     pub id: String,
@@ -59,31 +57,28 @@ pub struct LastRun {
     pub account: Account,
 }
 
-/// `ids` has the row of each of the lesson's tests.
-pub(crate) fn save(store: &Connection, lesson: &Lesson, ids: &[u32]) -> Result<()> {
-    let order = blob::to_gaps(lesson.order.iter().map(|&test: &TestIndex| ids[test as usize]));
-    store.execute(
-        "INSERT OR REPLACE INTO last_run VALUES (1, ?, ?, ?)",
-        params![lesson.run.id, lesson.runner, blob::compress(&(order, &lesson.account))?],
-    )?;
-    Ok(())
+impl Part for Option<LastRun> {
+    const NAME: &str = "last run";
+}
+
+pub(crate) fn save(store: &Connection, lesson: &Lesson) -> Result<()> {
+    let last_run = LastRun {
+        id: lesson.build_id().to_owned(),
+        started: lesson.run.started,
+        runner: lesson.runner.clone(),
+        order: lesson.order.iter().map(|&test| lesson.tests[test as usize].name.clone()).collect(),
+        account: lesson.account.clone(),
+    };
+    Some(last_run).write(store)
 }
 
 impl Store {
     /// The latest run made on this machine, unless it is no longer kept.
     pub fn last_run(&self) -> Result<Option<LastRun>> {
-        let store = &self.connection.unchecked_transaction()?;
-        let mut names: FxHashMap<u32, String> =
-            select(store, "SELECT id, name FROM tests", [], |row| Ok(row.try_into()?))?;
-        let sql = "SELECT run, started, last_run.runner, account
-                   FROM last_run JOIN runs ON runs.id = run";
-        let mut found: Vec<LastRun> = select(store, sql, [], |row| {
-            let (id, started, runner, bytes): (_, _, _, Vec<u8>) = row.try_into()?;
-            let (order, account) = blob::decompress(&bytes)?;
-            let name = |test: &u32| names.remove(test).unwrap_or_default();
-            let order = blob::from_gaps(order).iter().map(name).collect();
-            Ok(LastRun { id, started, runner, order, account })
-        })?;
-        Ok(found.pop())
+        self.read(|store| {
+            let builds = runs::timeline(store)?.builds;
+            let is_kept = |run: &LastRun| builds.iter().any(|shards| shards[0].build == run.id);
+            Ok(Option::read(store)?.filter(is_kept))
+        })
     }
 }

@@ -1,47 +1,98 @@
-//! Lists packed into one SQLite value. Part of the stored format: see `schema.rs`.
+//! Values packed into bytes. Part of the stored format: see `schema.rs`.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Result, StoreError};
 
-fn damaged(error: impl std::fmt::Display) -> StoreError {
-    StoreError::Damaged(error.to_string())
+/// Every run waits for this, and higher levels gain little on lists of numbers.
+const LEVEL: i32 = 1;
+/// More than any value of ours. A frame that claims as much is not believed.
+const LARGEST: u64 = 4 << 30;
+
+pub fn damaged(cause: impl std::fmt::Display) -> StoreError {
+    StoreError::Damaged(cause.to_string())
 }
 
 pub fn pack<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     postcard::to_stdvec(value).expect("lists of numbers and text always serialize")
 }
 
-pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub fn unpack<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
 }
 
+pub fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
+    compressor.include_checksum(true)?;
+    Ok(compressor.compress(bytes)?)
+}
+
+/// The length that [`inflate`] would give, at most.
+pub fn inflated_length(frame: &[u8]) -> Result<u64> {
+    let length = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten();
+    length.filter(|&length| length < LARGEST).ok_or_else(|| damaged("a value has no length"))
+}
+
+pub fn inflate(frame: &[u8]) -> Result<Vec<u8>> {
+    zstd::bulk::decompress(frame, inflated_length(frame)? as usize).map_err(damaged)
+}
+
 pub fn compress<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    Ok(zstd::bulk::compress(&pack(value), zstd::DEFAULT_COMPRESSION_LEVEL)?)
+    deflate(&pack(value))
 }
 
-pub fn decompress<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    unpack(&zstd::decode_all(bytes).map_err(damaged)?)
+pub fn decompress<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
+    unpack(&inflate(frame)?)
 }
 
-/// Gaps between neighbours: in an ascending list most take one byte.
-pub fn to_gaps(values: impl IntoIterator<Item = u32>) -> Vec<u32> {
-    let gap = |last: &mut u32, value: u32| Some(value.wrapping_sub(std::mem::replace(last, value)));
-    values.into_iter().scan(0, gap).collect()
-}
+/// A list as the gaps between neighbours: in an ascending list most take one byte.
+pub mod gaps {
+    use serde::{Deserialize, Deserializer, Serializer};
 
-pub fn from_gaps(mut gaps: Vec<u32>) -> Vec<u32> {
-    for index in 1..gaps.len() {
-        gaps[index] = gaps[index].wrapping_add(gaps[index - 1]);
+    pub fn serialize<S: Serializer>(values: &[u32], out: S) -> Result<S::Ok, S::Error> {
+        let mut last = 0;
+        out.collect_seq(values.iter().map(|&it| it.wrapping_sub(std::mem::replace(&mut last, it))))
     }
-    gaps
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u32>, D::Error> {
+        let (mut values, mut last) = (Vec::<u32>::deserialize(input)?, 0_u32);
+        for value in &mut values {
+            last = last.wrapping_add(*value);
+            *value = last;
+        }
+        Ok(values)
+    }
 }
 
-pub fn pack_ascending(values: &[u32]) -> Vec<u8> {
-    pack(&to_gaps(values.iter().copied()))
+/// Bytes copied in one piece, rather than one by one.
+pub mod bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+        <&[u8]>::deserialize(input).map(Vec::from)
+    }
 }
 
-pub fn unpack_ascending(bytes: &[u8]) -> Result<Vec<u32>> {
-    unpack(bytes).map(from_gaps)
+/// Hashes, at four little-endian bytes each.
+pub mod hashes {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize)]
+    struct Bytes(#[serde(with = "super::bytes")] Vec<u8>);
+
+    pub fn serialize<S: Serializer>(hashes: &Option<Vec<u32>>, out: S) -> Result<S::Ok, S::Error> {
+        let bytes = |hashes: &Vec<u32>| hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
+        hashes.as_ref().map(bytes).map(Bytes).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<u32>>, D::Error> {
+        let hashes =
+            |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        Ok(Option::<&[u8]>::deserialize(input)?.map(hashes))
+    }
 }

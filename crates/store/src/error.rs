@@ -11,6 +11,14 @@ pub enum StoreError {
     /// The file is not what firstfail wrote.
     #[error("it is damaged ({0})")]
     Damaged(String),
+    /// The same, and the file has been renamed.
+    #[error("it is damaged ({cause}), and is kept as {name}; a new one will take its place")]
+    SetAside {
+        /// What is wrong with it.
+        cause: String,
+        /// Its new name, in the same folder.
+        name: String,
+    },
     /// A later release wrote it.
     #[error("it has format {0}, from a newer firstfail; upgrade to use it")]
     Newer(u32),
@@ -34,11 +42,11 @@ pub(crate) type Result<T> = std::result::Result<T, StoreError>;
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                Self::Damaged(error.to_string())
-            }
-            _ => Self::Database(error),
-        }
+        use rusqlite::Error::{IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
+        let code = error.sqlite_error_code();
+        let is_damage = matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+            || matches!(error, InvalidColumnType(..) | IntegralValueOutOfRange(..) | Utf8Error(..))
+            || error.to_string().starts_with("no such table");
+        if is_damage { Self::Damaged(error.to_string()) } else { Self::Database(error) }
     }
 }

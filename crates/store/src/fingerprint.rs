@@ -74,6 +74,12 @@ impl Diff {
         Self { hunks }
     }
 
+    /// Where an old line is now, unless it was rewritten or removed.
+    pub fn unchanged(&self, old_line: u32) -> Option<u32> {
+        let next = self.hunks.get(self.hunks.partition_point(|hunk| hunk.old.end <= old_line));
+        next.is_none_or(|hunk| old_line < hunk.old.start).then(|| self.place(old_line).line)
+    }
+
     /// Carries an old line forward. Rewritten lines pair off with their replacements in order.
     pub fn place(&self, old_line: u32) -> Place {
         let before = self.hunks.partition_point(|hunk| hunk.old.start <= old_line);
@@ -81,7 +87,7 @@ impl Diff {
             return Place { line: old_line, folded: 0 };
         };
         if old_line >= old.end {
-            return Place { line: new.end + (old_line - old.end), folded: 0 };
+            return Place { line: new.end.saturating_add(old_line - old.end), folded: 0 };
         }
         let paired = new.start + (old_line - old.start);
         if paired < new.end {
@@ -130,6 +136,10 @@ mod tests {
             prop_assert_eq!(&rebuilt, &new);
             for line in (1..=old.len() as u32).filter(|line| !diff.hunks.iter().any(|h| h.old.contains(line))) {
                 prop_assert_eq!(new[diff.place(line).line as usize - 1], old[line as usize - 1]);
+                prop_assert_eq!(diff.unchanged(line), Some(diff.place(line).line));
+            }
+            for line in diff.hunks.iter().flat_map(|hunk| hunk.old.clone()) {
+                prop_assert_eq!(diff.unchanged(line), None);
             }
         }
     }

@@ -1,37 +1,40 @@
 //! Reading back all that the store knows.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use firstfail_core::TestIndex;
-use firstfail_core::history::Run;
+use firstfail_core::history::{Experience, Outcome, Run};
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use crate::database::select;
-use crate::error::{Result, StoreError};
-use crate::fingerprint::Digest;
-use crate::{Store, blob, runs};
+use crate::error::Result;
+use crate::facts::{Entry, Facts, Hints, Ledger, Listing, Sources};
+use crate::index::marks;
+use crate::parts::Part;
+use crate::recap::Recap;
+use crate::{
+    Configuration, Fidelity, FileVersion, Home, LineSets, Restraint, Snapshot, Store, blob, names,
+    runs,
+};
 
-/// A file's functions, each with its executable lines; top-level code has an empty name.
-pub type Outline = Vec<(String, Vec<u32>)>;
-/// The digest of every file of the project, by path.
-pub type Snapshot = BTreeMap<String, Digest>;
-
-/// All that the store knows, seen from one configuration. Numbers are keys of the maps here.
+/// All that the store knows, seen from one configuration. Numbers are positions in the lists here.
 #[derive(Debug, Default)]
 pub struct Memory {
     /// In native order.
     pub tests: Vec<KnownTest>,
-    /// Oldest first.
-    pub runs: Vec<Run>,
+    /// What the runs teach of those tests.
+    pub experience: Experience,
+    /// The runs themselves, oldest first; only from [`Store::recall_with_runs`].
+    pub runs: Option<Vec<Run>>,
     /// The configuration asked for, or else its runner's most recent.
     pub configuration: Option<Configuration>,
     /// States of the project that tests passed on.
-    pub snapshots: FxHashMap<u32, Snapshot>,
-    /// Contents of the files that tests ran or read.
-    pub versions: FxHashMap<u32, FileVersion>,
-    /// The parts that coverage is made of.
-    pub line_sets: FxHashMap<u32, LineSet>,
+    pub snapshots: Vec<Snapshot>,
+    /// The files of those, and the files that tests ran or read; in order of path.
+    pub versions: Vec<FileVersion>,
+    /// The parts that coverage is made of, in order of version.
+    pub line_sets: LineSets,
     /// Seconds that each shared set-up takes, by name.
     pub setups: FxHashMap<String, f64>,
     /// Source files whose instrumentation made a test fail.
@@ -43,12 +46,10 @@ pub struct Memory {
 pub struct KnownTest {
     /// Its id.
     pub name: String,
-    /// The runner that listed it.
-    pub runner: Option<String>,
-    /// The file that defines it.
-    pub file: Option<String>,
-    /// The module or binary that holds it.
-    pub container: Option<String>,
+    /// Where a runner found it, unless only reports name it.
+    pub home: Option<Arc<Home>>,
+    /// The median of its last three passes, or else the time of its last failure.
+    pub seconds: Option<f64>,
     /// What its past order-dependent failures forbid.
     pub restraint: Restraint,
     /// Recording its coverage made it fail.
@@ -57,16 +58,21 @@ pub struct KnownTest {
     pub state: Option<State>,
 }
 
-/// What a test's dependence on order forbids.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Restraint {
-    /// Nothing.
-    #[default]
-    Free,
-    /// It needs earlier tests, so it never moves ahead.
-    Unmoved,
-    /// Other tests can break it, so all up to it run in native order.
-    Barrier,
+impl KnownTest {
+    /// The runner that listed it.
+    pub fn runner(&self) -> Option<&str> {
+        Some(&self.home.as_ref()?.runner)
+    }
+
+    /// The file that defines it.
+    pub fn file(&self) -> Option<&str> {
+        self.home.as_ref()?.file.as_deref()
+    }
+
+    /// The module or binary that holds it.
+    pub fn container(&self) -> Option<&str> {
+        Some(&self.home.as_ref()?.container)
+    }
 }
 
 /// What a test last did in a configuration.
@@ -76,232 +82,152 @@ pub struct State {
     pub is_own: bool,
     /// The snapshot that it last passed on.
     pub passed_on: Option<u32>,
-    /// The line sets that it ran, if ever recorded.
+    /// The line sets that it ran, ascending, if ever recorded.
     pub coverage: Option<Vec<u32>>,
     /// How far that can be relied on.
     pub fidelity: Fidelity,
 }
 
-/// How far a test's coverage can be relied on.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Fidelity {
-    /// It is missing, or the test has since failed, been skipped or passed on other code.
-    #[default]
-    Outdated,
-    /// It is all that the test ran when it last passed.
-    Complete,
-    /// It is current, but the test also does what cannot be followed.
-    Opaque,
-}
-
-/// A runner with one toolchain and set of features.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Configuration {
-    /// Its runner.
-    pub runner: String,
-    /// Its name.
-    pub name: String,
-    /// The project as its last run saw it.
-    pub last_snapshot: Option<u32>,
-    /// How long that run took to load its tests.
-    pub loading_seconds: f64,
-    /// Instrumentation broke this project's tests.
-    pub unrecordable: bool,
-    /// So did a scout.
-    pub unscoutable: bool,
-    /// The line sets that run outside any test.
-    pub load_time: Vec<u32>,
-    /// The line sets that open the project's files.
-    pub openings: Vec<u32>,
-}
-
-impl Configuration {
-    /// All the line sets that it refers to.
-    pub fn line_sets(&self) -> impl Iterator<Item = &u32> {
-        self.load_time.iter().chain(&self.openings)
-    }
-}
-
-/// The contents of a file, as far as hashes tell.
-#[derive(Debug, Clone, PartialEq)]
-pub struct FileVersion {
-    /// Relative to the project's root.
-    pub path: String,
-    /// Of the whole file.
-    pub digest: Digest,
-    /// Source files only.
-    pub line_hashes: Option<Vec<u32>>,
-    /// Empty unless coverage was recorded on this version.
-    pub outline: Outline,
-}
-
-/// Lines of one version of one file.
-#[derive(Debug, Clone, PartialEq)]
-pub struct LineSet {
-    /// The version.
-    pub version: u32,
-    /// Ascending; empty for a file that was read rather than run.
-    pub lines: Vec<u32>,
-}
-
 impl Store {
-    /// Reads everything, as seen from the named configuration of a runner. Without a name, or
-    /// without either, the most recent configuration stands in.
+    /// Reads what planning needs, as seen from the named configuration of a runner. Without a name,
+    /// or without either, the most recent configuration stands in.
     pub fn recall(&self, runner: Option<&str>, name: Option<&str>) -> Result<Memory> {
-        let store = &self.connection.unchecked_transaction()?;
-        let (own, configuration) = read_configuration(store, runner, name)?.unzip();
-        let mut states = read_states(store, own.flatten())?;
-        let sql = "SELECT id, name, runner, file, container, restraint, unrecordable FROM tests
-                   WHERE NOT retired ORDER BY position NULLS LAST, id";
-        let (ids, tests): (Vec<u32>, Vec<KnownTest>) = select(store, sql, [], |row| {
-            let (id, name, runner, file, container, restraint, unrecordable): (
-                u32,
-                _,
-                _,
-                _,
-                _,
-                u8,
-                _,
-            ) = row.try_into()?;
-            let restraint =
-                [Restraint::Free, Restraint::Unmoved].get(usize::from(restraint)).copied();
-            let restraint = restraint.unwrap_or(Restraint::Barrier);
-            Ok((
-                id,
-                KnownTest {
-                    name,
-                    runner,
-                    file,
-                    container,
-                    restraint,
-                    unrecordable,
-                    state: states.remove(&id),
-                },
-            ))
-        })?;
-        let memory = Memory {
-            runs: runs::read(store, &ids.into_iter().zip(0 as TestIndex..).collect())?,
-            tests,
-            configuration,
-            snapshots: read_snapshots(store)?,
-            versions: read_versions(store)?,
-            line_sets: select(store, "SELECT id, version, lines FROM line_sets", [], |row| {
-                let (id, version, lines): (_, _, Vec<u8>) = row.try_into()?;
-                Ok((id, LineSet { version, lines: blob::unpack_ascending(&lines)? }))
-            })?,
-            left_alone: select(store, "SELECT path FROM left_alone", [], |row| Ok(row.get(0)?))?,
-            setups: select(store, "SELECT name, seconds FROM setups", [], |row| {
-                Ok(row.try_into()?)
-            })?,
-        };
-        memory
-            .is_whole()
-            .then_some(memory)
-            .ok_or_else(|| StoreError::Damaged("rows are missing".into()))
+        self.read(|store| recall(store, (runner, name), false))
+    }
+
+    /// The same for the most recent configuration, and every run besides.
+    pub fn recall_with_runs(&self) -> Result<Memory> {
+        self.read(|store| recall(store, (None, None), true))
     }
 }
 
-impl Memory {
-    /// Whether every key leads somewhere, so that readers can index the maps.
-    fn is_whole(&self) -> bool {
-        let states = || self.tests.iter().filter_map(|test| test.state.as_ref());
-        let load_time = self.configuration.iter().flat_map(Configuration::line_sets);
-        let last =
-            self.configuration.iter().filter_map(|configuration| configuration.last_snapshot);
-        let mut sets = states().flat_map(|state| state.coverage.iter().flatten()).chain(load_time);
-        sets.all(|set| self.line_sets.contains_key(set))
-            && states()
-                .filter_map(|state| state.passed_on)
-                .chain(last)
-                .all(|id| self.snapshots.contains_key(&id))
-            && self.line_sets.values().all(|set| self.versions.contains_key(&set.version))
-    }
-}
-
-/// Also gives the configuration's id, if it is the one asked for.
-fn read_configuration(
+fn recall(
     store: &Connection,
-    runner: Option<&str>,
-    name: Option<&str>,
-) -> Result<Option<(Option<u32>, Configuration)>> {
-    let sql = "SELECT id, ?2 IS NULL OR name = ?2 AS own, name, last_snapshot, loading_seconds,
-                      unrecordable, load_time, runner, openings, unscoutable
-               FROM configurations WHERE ?1 IS NULL OR runner = ?1
-               ORDER BY own DESC, used DESC LIMIT 1";
-    let mut found: Vec<_> = select(store, sql, params![runner, name], |row| {
-        let configuration = Configuration {
-            runner: row.get(7)?,
-            unscoutable: row.get(9)?,
-            openings: blob::unpack_ascending(&row.get::<_, Vec<u8>>(8)?)?,
-            name: row.get(2)?,
-            last_snapshot: row.get(3)?,
-            loading_seconds: row.get(4)?,
-            unrecordable: row.get(5)?,
-            load_time: blob::unpack_ascending(&row.get::<_, Vec<u8>>(6)?)?,
-        };
-        Ok((row.get::<_, bool>(1)?.then_some(row.get(0)?), configuration))
-    })?;
-    Ok(found.pop())
+    key: (Option<&str>, Option<&str>),
+    with_runs: bool,
+) -> Result<Memory> {
+    let sql = "SELECT body, ?1 IS NULL OR runner = ?1 AS fits, ?2 IS NULL OR name = ?2 AS is_named
+               FROM configurations ORDER BY fits DESC, is_named DESC, used DESC, runner, name";
+    let ledgers: Vec<(Vec<u8>, bool, bool)> =
+        select(store, sql, params![key.0, key.1], |row| Ok(row.try_into()?))?;
+    let (fits, is_named) = ledgers.first().map_or((false, false), |first| (first.1, first.2));
+    let (listing, hints) = (Listing::fetch(store)?, Hints::read(store)?);
+    let (sources, line_sets) = (Sources::fetch(store)?, LineSets::fetch(store)?);
+    let decode = || -> Result<Facts> {
+        let listing = Listing::decode(listing)?;
+        Ok(Facts {
+            ledgers: needed_ledgers(ledgers.iter().map(|it| &it.0[..]), &listing)?,
+            sources: Sources::decode(sources)?,
+            line_sets: LineSets::decode(line_sets)?,
+            listing,
+            hints,
+        })
+    };
+    let (facts, names, recap) = std::thread::scope(|scope| {
+        let facts = scope.spawn(decode);
+        let (names, recap) = (names::read(store), Recap::fetch(store).map(Recap::cached));
+        (facts.join().expect("decoding does not panic"), names, recap)
+    });
+    let (facts, mut names, timeline) = (facts?, names?, runs::timeline(store)?);
+    facts.check(names.len())?;
+    let recap = match recap?.filter(|recap| !with_runs || recap.surplus(&timeline) == 0) {
+        Some(recap) => recap,
+        None => {
+            let recap = Recap::rebuild(store, &timeline, names.len())?;
+            // Only if that is possible at once: the store may be read-only, or in use.
+            if !with_runs {
+                recap.write(store).ok();
+            }
+            recap
+        }
+    };
+
+    let Facts { listing, ledgers, sources, line_sets, hints } = facts;
+    let configuration = ledgers.first().filter(|_| fits).map(|it| it.configuration.clone());
+    let mut states = states(ledgers, fits && is_named, names.len());
+    let is_listed = marks(names.len(), listing.0.iter().map(|(entry, _)| entry.test));
+    let surplus = recap.surplus(&timeline);
+    let is_reported = |&test: &u32| {
+        !is_listed[test as usize] && recap.experience.track(test).last_run as usize > surplus
+    };
+    let reported = (0..names.len() as u32).filter(is_reported);
+    let reported = reported.map(|test| (Entry { test, ..Entry::default() }, None));
+    let listed = listing.0.into_iter().filter(|it| !it.0.is_retired).map(|it| (it.0, Some(it.1)));
+    let known = |(Entry { test, restraint, unrecordable, .. }, home)| {
+        let (name, state) =
+            (std::mem::take(&mut names[test as usize]), states[test as usize].take());
+        let seconds = recap.times.get(test as usize).and_then(|times| times.seconds());
+        (test, KnownTest { name, home, seconds, restraint, unrecordable, state })
+    };
+    let (numbers, tests): (Vec<u32>, Vec<KnownTest>) = listed.chain(reported).map(known).unzip();
+    Ok(Memory {
+        tests,
+        experience: recap.experience.of_tests(&numbers),
+        runs: with_runs.then(|| read_runs(store, &timeline, &numbers, names.len())).transpose()?,
+        configuration,
+        snapshots: sources.snapshots,
+        versions: sources.versions,
+        line_sets,
+        setups: hints.setups.into_iter().map(|(name, (_, seconds))| (name, seconds)).collect(),
+        left_alone: hints.left_alone.into_iter().collect(),
+    })
 }
 
-fn read_states(store: &Connection, own: Option<u32>) -> Result<FxHashMap<u32, State>> {
-    let sql = "SELECT id FROM configurations ORDER BY id IS ? DESC, used DESC";
-    let configurations: Vec<u32> = select(store, sql, [own], |row| Ok(row.get(0)?))?;
-    let mut states: FxHashMap<u32, State> = FxHashMap::default();
-    let mut query = store.prepare(
-        "SELECT test, passed_on, fidelity, coverage FROM states WHERE configuration = ?",
-    )?;
-    for configuration in configurations {
-        let mut rows = query.query([configuration])?;
-        while let Some(row) = rows.next()? {
-            let is_own = own == Some(configuration);
-            let fidelity = match row.get::<_, u8>(2)? {
-                1 => Fidelity::Complete,
-                2 => Fidelity::Opaque,
-                _ => Fidelity::Outdated,
-            };
-            let first = State { is_own, passed_on: row.get(1)?, coverage: None, fidelity };
-            let state = states.entry(row.get(0)?).or_insert(first);
+/// The first, and then others for as long as some test has no state, or passed without coverage.
+fn needed_ledgers<'a>(
+    bodies: impl Iterator<Item = &'a [u8]>,
+    listing: &Listing,
+) -> Result<Vec<Ledger>> {
+    let existing = listing.0.iter().filter(|(entry, _)| !entry.is_retired);
+    let mut lacking: Vec<u32> = existing.map(|(entry, _)| entry.test).collect();
+    let (mut ledgers, mut bodies) = (Vec::new(), bodies.peekable());
+    while let Some(body) = bodies.next() {
+        let ledger: Ledger = blob::decompress(body)?;
+        let is_lacking = |test: &u32| {
+            let standing = ledger.standings.get(test);
+            standing.is_none_or(|it| it.passed_on.is_some() && it.coverage.is_none())
+        };
+        if bodies.peek().is_some() {
+            lacking.retain(is_lacking);
+        }
+        ledgers.push(ledger);
+        if lacking.is_empty() {
+            break;
+        }
+    }
+    Ok(ledgers)
+}
+
+/// By test. `starts_with_own` says whether the first ledger is the one asked for.
+fn states(ledgers: Vec<Ledger>, starts_with_own: bool, tests: usize) -> Vec<Option<State>> {
+    let mut states: Vec<Option<State>> = vec![None; tests];
+    for (place, ledger) in ledgers.into_iter().enumerate() {
+        let is_own = starts_with_own && place == 0;
+        for (test, standing) in ledger.standings {
+            let (passed_on, fidelity) = (standing.passed_on, standing.fidelity);
+            let first = State { is_own, passed_on, coverage: None, fidelity };
+            let state = states[test as usize].get_or_insert(first);
             if state.coverage.is_none() {
-                let coverage: Option<Vec<u8>> = row.get(3)?;
-                state.coverage =
-                    coverage.map(|bytes| blob::unpack_ascending(&bytes)).transpose()?;
+                state.coverage = standing.coverage.map(|coverage| coverage.line_sets);
             }
         }
     }
-    Ok(states)
+    states
 }
 
-fn read_snapshots(store: &Connection) -> Result<FxHashMap<u32, Snapshot>> {
-    let paths: FxHashMap<u32, String> =
-        select(store, "SELECT id, path FROM paths", [], |row| Ok(row.try_into()?))?;
-    let named = |(path, digest): (u32, Digest)| Some((paths.get(&path)?.clone(), digest));
-    Ok(snapshot_files(store)?
-        .into_iter()
-        .map(|(id, files)| (id, files.into_iter().filter_map(named).collect()))
-        .collect())
-}
-
-/// Each snapshot's path ids and digests.
-pub(crate) fn snapshot_files(store: &Connection) -> Result<FxHashMap<u32, Vec<(u32, Digest)>>> {
-    select(store, "SELECT id, files FROM snapshots", [], |row| {
-        let (gaps, digests): (Vec<u32>, Vec<Digest>) = blob::unpack(&row.get::<_, Vec<u8>>(1)?)?;
-        Ok((row.get(0)?, blob::from_gaps(gaps).into_iter().zip(digests).collect()))
-    })
-}
-
-fn read_versions(store: &Connection) -> Result<FxHashMap<u32, FileVersion>> {
-    let sql = "SELECT versions.id, paths.path, versions.digest, line_hashes, outline
-               FROM versions JOIN paths ON paths.id = versions.path";
-    select(store, sql, [], |row| {
-        let (id, path, digest, hashes, outline): (_, _, _, Option<Vec<u8>>, Option<Vec<u8>>) =
-            row.try_into()?;
-        let line_hashes = hashes
-            .map(|bytes| bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect());
-        let outline: Outline =
-            outline.map(|bytes| blob::unpack(&bytes)).transpose()?.unwrap_or_default();
-        let outline =
-            outline.into_iter().map(|(name, gaps)| (name, blob::from_gaps(gaps))).collect();
-        Ok((id, FileVersion { path, digest, line_hashes, outline }))
-    })
+/// Every run, with the outcomes of the tests that have these `numbers` among `count`.
+fn read_runs(
+    store: &Connection,
+    timeline: &runs::Timeline,
+    numbers: &[u32],
+    count: usize,
+) -> Result<Vec<Run>> {
+    let mut indexes: Vec<Option<TestIndex>> = vec![None; count];
+    (0..).zip(numbers).for_each(|(index, &number)| indexes[number as usize] = Some(index));
+    let known = |it: Outcome| Some(Outcome { test: indexes[it.test as usize]?, ..it });
+    let read = |shards: &Vec<runs::Header>| {
+        let run = runs::read(store, shards, count)?;
+        Ok(Run { outcomes: run.outcomes.into_iter().filter_map(known).collect(), ..run })
+    };
+    timeline.builds.iter().map(read).collect()
 }

@@ -17,6 +17,11 @@ pub fn upgrade(connection: &mut Connection) -> Result<()> {
     migrate(connection, MIGRATIONS)
 }
 
+/// Refuses a format that this release does not know.
+pub fn check_format(connection: &Connection) -> Result<()> {
+    missing_steps(connection, MIGRATIONS).map(drop)
+}
+
 /// All steps happen in one transaction, so an upgrade that fails leaves the old format whole.
 fn migrate(connection: &mut Connection, steps: &[Migration]) -> Result<()> {
     if missing_steps(connection, steps)?.is_empty() {

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::database::{FILE_NAME, select};
+use crate::blob;
+use crate::database::FILE_NAME;
 use crate::error::{Result, StoreError};
 use crate::fingerprint::{Digest, digest};
-use crate::{Store, blob};
+use crate::known_files::{KnownFile, KnownFiles};
+use crate::sync::OBJECT_SUFFIX;
 
 const MAX_FILES: usize = 500_000;
 /// File times are coarse: a file this fresh could change again and keep its stamp.
@@ -23,34 +24,6 @@ const SKIPPED_NAMES: [&str; 8] =
     [".coverage", ".firstfail", ".git", ".hg", ".hypothesis", ".jj", "__pycache__", "node_modules"];
 /// A folder with one of these holds a cache or an environment, not the project.
 const SKIPPED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
-
-/// What the store remembers of the project's files.
-#[derive(Debug, Default)]
-pub struct KnownFiles(FxHashMap<String, KnownFile>);
-
-#[derive(Debug)]
-struct KnownFile {
-    stamp: Option<Digest>,
-    digest: Option<Digest>,
-    /// A test ran or read it, so it counts even if git ignores it.
-    used: bool,
-    source: bool,
-    rewritten: bool,
-}
-
-impl Store {
-    /// What [`Tree::scan`] needs to be quick and complete.
-    pub fn known_files(&self) -> Result<KnownFiles> {
-        let sql = "SELECT paths.path, stamp, paths.digest, count(versions.id) > 0,
-                          count(length(line_hashes)) > 0, rewritten
-                   FROM paths LEFT JOIN versions ON versions.path = paths.id GROUP BY paths.id";
-        let files = select(&self.connection, sql, [], |row| {
-            let (path, stamp, digest, used, source, rewritten) = row.try_into()?;
-            Ok((path, KnownFile { stamp, digest, used, source, rewritten }))
-        });
-        files.map(KnownFiles)
-    }
-}
 
 /// A digest of each file of a project.
 #[derive(Debug)]
@@ -65,6 +38,8 @@ pub(crate) struct TreeFile {
     pub digest: Digest,
     pub stamp: Option<Digest>,
     pub rewritten: bool,
+    /// It counts only because tests may depend on it.
+    pub is_ignored: bool,
     /// Kept for source files that the scan had to read, in case they are edited again meanwhile.
     pub text: Option<Vec<u8>>,
 }
@@ -73,13 +48,16 @@ impl Tree {
     /// Fingerprints the files under `root` that git would not ignore, and those that tests use.
     pub fn scan(root: &Path, known: &KnownFiles) -> Result<Self> {
         let mut paths = list(root)?;
-        paths.extend(known.0.iter().filter(|(_, file)| file.used).map(|(path, _)| path.clone()));
+        let used = known.0.iter().filter(|(_, file)| file.used);
+        paths.extend(used.map(|(path, _)| Found { path: path.clone(), is_ignored: true }));
         paths.sort_unstable();
-        paths.dedup();
+        paths.dedup_by(|a, b| a.path == b.path);
         let mut tree =
             Self { root: root.to_owned(), taken: SystemTime::now(), files: BTreeMap::new() };
-        let read =
-            |path: String| tree.fingerprint(&path, known.0.get(&path)).map(|file| (path, file));
+        let read = |Found { path, is_ignored }| {
+            let file = tree.fingerprint(&path, known.0.get(&path))?;
+            Some((path, TreeFile { is_ignored, ..file }))
+        };
         tree.files = paths.into_par_iter().filter_map(read).collect();
         Ok(tree)
     }
@@ -104,6 +82,7 @@ impl Tree {
             digest,
             stamp,
             text,
+            is_ignored: true,
             rewritten: known.is_some_and(|known| known.rewritten),
         })
     }
@@ -114,7 +93,7 @@ impl Tree {
     }
 
     /// Every path and its digest, in order.
-    pub fn digests(&self) -> impl Iterator<Item = (&str, Digest)> {
+    pub fn digests(&self) -> impl ExactSizeIterator<Item = (&str, Digest)> {
         self.files.iter().map(|(path, file)| (path.as_str(), file.digest))
     }
 
@@ -151,7 +130,7 @@ impl Tree {
     /// as edits next time. A by-product is a file that the run made, or that two runs in a row
     /// rewrote, and for which `is_input` is false. Other edits made meanwhile stay pending.
     pub fn absorb_by_products(&mut self, is_input: impl Fn(&str) -> bool) -> Result<()> {
-        for path in list(&self.root)? {
+        for Found { path, is_ignored } in list(&self.root)? {
             let metadata = fs::metadata(self.root.join(&path));
             let was_written =
                 metadata.and_then(|file| file.modified()).is_ok_and(|time| time > self.taken);
@@ -159,9 +138,11 @@ impl Tree {
             match self.files.get_mut(&path) {
                 Some(file) if !is_suspect || !file.rewritten => file.rewritten = is_suspect,
                 _ if is_suspect => {
-                    let file = self
-                        .fingerprint(&path, None)
-                        .map(|file| TreeFile { rewritten: true, ..file });
+                    let file = self.fingerprint(&path, None).map(|file| TreeFile {
+                        rewritten: true,
+                        is_ignored,
+                        ..file
+                    });
                     self.files.extend(file.map(|file| (path, file)));
                 }
                 _ => {}
@@ -171,8 +152,14 @@ impl Tree {
     }
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Found {
+    path: String,
+    is_ignored: bool,
+}
+
 /// May name a file twice.
-fn list(root: &Path) -> Result<Vec<String>> {
+fn list(root: &Path) -> Result<Vec<Found>> {
     let is_project = |entry: &ignore::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let has = |marker| entry.path().join(marker).exists();
@@ -181,7 +168,8 @@ fn list(root: &Path) -> Result<Vec<String>> {
                 && (SKIPPED_FOLDER_MARKERS.into_iter().any(has)
                     || (has("CMakeCache.txt") && !has("CMakeLists.txt")))
         };
-        !SKIPPED_NAMES.contains(&&*name) && !name.starts_with(FILE_NAME) && !is_foreign_folder()
+        let is_ours = name.starts_with(FILE_NAME) || name.contains(OBJECT_SUFFIX);
+        !SKIPPED_NAMES.contains(&&*name) && !is_ours && !is_foreign_folder()
     };
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_project);
@@ -192,11 +180,13 @@ fn list(root: &Path) -> Result<Vec<String>> {
             entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"),
         )
     };
-    let mut paths: Vec<String> = files.filter_map(relative).take(MAX_FILES + 1).collect();
+    let found = |is_ignored| move |path| Found { path, is_ignored };
+    let mut paths: Vec<Found> =
+        files.filter_map(relative).take(MAX_FILES + 1).map(found(false)).collect();
     // Git ignores these, yet tests depend on them, even by their absence.
     let names =
         fs::read_dir(root)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    paths.extend(names.filter(|name| name == ".env" || name.starts_with(".env.")));
+    paths.extend(names.filter(|name| name == ".env" || name.starts_with(".env.")).map(found(true)));
     if paths.len() > MAX_FILES {
         return Err(StoreError::TooManyFiles { root: root.to_owned(), limit: MAX_FILES });
     }

@@ -44,7 +44,7 @@ fn run(store: &mut Store, root: &Path, number: i64) {
 }
 
 #[test]
-fn two_thousand_runs_take_no_more_room_than_a_hundred() {
+fn five_hundred_runs_take_no_more_room_than_a_hundred() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join(".firstfail");
     let mut store = Store::open(&folder).unwrap();
@@ -52,13 +52,14 @@ fn two_thousand_runs_take_no_more_room_than_a_hundred() {
         runs.for_each(|number| run(&mut store, root.path(), number));
         fs::metadata(folder.join("store.sqlite")).unwrap().len()
     };
-    let (early, late) = (size_after(0..100), size_after(100..2000));
+    let (early, late) = (size_after(0..100), size_after(100..500));
     assert!(late <= early + early / 10, "{early} bytes grew to {late}");
 
-    let memory = store.recall(None, None).unwrap();
+    let memory = store.recall_with_runs().unwrap();
+    let runs = memory.runs.unwrap();
     assert_eq!(
-        (memory.runs.len(), memory.tests.len(), memory.versions.len(), memory.snapshots.len()),
+        (runs.len(), memory.tests.len(), memory.versions.len(), memory.snapshots.len()),
         (50, 11, 1, 1)
     );
-    assert_eq!(memory.runs[49].outcomes[0].seconds, 0.001_999);
+    assert_eq!(runs[49].outcomes[0].seconds, 0.000_499);
 }

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use firstfail_core::history::Experience;
 use firstfail_core::risk::{self, Explanation};
 use firstfail_core::{Change, Ranked, Suite, Technique, wording};
 use serde::Serialize;
@@ -75,7 +74,7 @@ impl Arguments {
         {
             bail!("`{folder}` is a suite folder, not a test; pass it as `--suite {folder}`");
         }
-        let suite = load::suite(self.suite.as_deref(), common)?;
+        let suite = load::suite_to_rank(self.suite.as_deref(), common)?;
         let change = load::change(&suite, self.change.as_deref())?;
         if change.is_none() && suite.changes.len() > 1 {
             output::warn(
@@ -84,7 +83,7 @@ impl Arguments {
         }
         let ranking: Vec<Ranked> = Technique::Risk.rank(&suite, change, 0)?.collect();
         let chosen = self.choose(&suite, &ranking)?;
-        let experience = Experience::of(&suite.history);
+        let experience = suite.experience();
         let indexes: Vec<_> = chosen.iter().map(|&place| ranking[place].test).collect();
         let explanations = risk::explain(&suite, change, &experience, &indexes);
         let criticalities = suite.criticalities();

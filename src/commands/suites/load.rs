@@ -12,9 +12,22 @@ use crate::output;
 
 /// The suite in `folder` or, without one, in the project's store.
 pub(crate) fn suite(folder: Option<&Path>, common: &Common) -> anyhow::Result<Suite> {
+    read(folder, common, Project::suite)
+}
+
+/// The same, but a store's runs are only summed up.
+pub(crate) fn suite_to_rank(folder: Option<&Path>, common: &Common) -> anyhow::Result<Suite> {
+    read(folder, common, Project::suite_to_rank)
+}
+
+fn read(
+    folder: Option<&Path>,
+    common: &Common,
+    from_store: impl FnOnce(&Project) -> anyhow::Result<(Suite, Vec<String>)>,
+) -> anyhow::Result<Suite> {
     let (suite, warnings) = match folder {
         Some(folder) => (suite_folder::read(folder)?, Vec::new()),
-        None => Project::find(common.store.as_deref())?.suite()?,
+        None => from_store(&Project::find(common.store.as_deref())?)?,
     };
     warnings.iter().for_each(output::warn);
     if suite.profile.is_some() && suite.criticalities().iter().all(|&value| value == 0.0) {

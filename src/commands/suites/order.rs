@@ -39,7 +39,7 @@ struct Order<'a> {
 
 impl Arguments {
     pub fn execute(self, common: &Common) -> anyhow::Result<()> {
-        let suite = load::suite(self.suite.as_deref(), common)?;
+        let suite = load::suite_to_rank(self.suite.as_deref(), common)?;
         let change = load::change(&suite, self.change.as_deref())?;
         let order = self.technique.order(&suite, change, self.seed)?;
         self.warn_of_unused_change(&suite, change);

@@ -77,7 +77,7 @@ pub fn the_project_is_untouched_and_the_store_holds_no_secret(kit: &'static dyn 
         names.collect::<std::collections::BTreeSet<_>>(),
         [".gitignore".into(), "store.sqlite".into()].into()
     );
-    let stored = String::from_utf8_lossy(&fs::read(project.root.join(STORE)).unwrap()).into_owned();
+    let stored = crate::unpacked::store(&project.root.join(STORE));
     assert!(stored.contains("b3_price"));
     for secret in ["secret", "918273645", "amount", project.scratch.path().to_str().unwrap()] {
         assert!(!stored.contains(secret), "{secret}");

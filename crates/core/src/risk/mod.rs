@@ -25,7 +25,6 @@ pub use kinship::median;
 pub(crate) use order::rank_with;
 pub(crate) use recent_failure::rank_by_failure_rate;
 
-use crate::history::Experience;
 use crate::{Change, Ranking, Suite};
 
 /// Orders `suite` by whatever it has of changed lines, coverage, names, history and costs.
@@ -34,10 +33,10 @@ pub fn rank<'a>(
     change: Option<&'a Change>,
     criticalities: &[f64],
 ) -> Ranking<'a> {
-    rank_with(suite, change, criticalities, &Experience::of(&suite.history))
+    rank_with(suite, change, criticalities, &suite.experience())
 }
 
 /// Orders `suite` by each test's decayed failure rate per second, and then by cost.
 pub fn rank_by_recent_failure(suite: &Suite) -> Ranking<'_> {
-    rank_by_failure_rate(suite, &Experience::of(&suite.history))
+    rank_by_failure_rate(suite, &suite.experience())
 }

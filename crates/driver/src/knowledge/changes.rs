@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use firstfail_core::{ChangedLine, LineKind};
 use firstfail_formats::settings;
-use firstfail_store::fingerprint::{Diff, Digest, Hunk, line_hashes};
-use firstfail_store::{Memory, Snapshot, Tree};
-use rustc_hash::FxHashMap;
+use firstfail_store::fingerprint::{Diff, Hunk, line_hashes};
+use firstfail_store::{FileVersion, Memory, Tree};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::git::Comparison;
 
@@ -50,6 +50,8 @@ pub struct Changes {
     pub files: Vec<FileChange>,
     /// Positions in `files`.
     pub since: BTreeMap<Baseline, Vec<usize>>,
+    /// Files that cannot be compared, as their digests stayed on another machine.
+    pub withheld: BTreeMap<Baseline, Vec<String>>,
 }
 
 impl Changes {
@@ -57,22 +59,39 @@ impl Changes {
         let passed = memory.tests.iter().filter_map(|test| test.state.as_ref()?.passed_on);
         let last =
             memory.configuration.as_ref().and_then(|configuration| configuration.last_snapshot);
-        let sources = memory.versions.values().filter_map(|version| {
-            Some(((version.path.as_str(), version.digest), version.line_hashes.as_deref()?))
-        });
-        let sources: FxHashMap<(&str, Digest), &[u32]> = sources.collect();
+        let now: Vec<_> = memory.versions.iter().map(|it| tree.digest(&it.path)).collect();
 
         let mut changes = Self::default();
-        let mut seen: FxHashMap<(&str, Option<Digest>), Option<usize>> = FxHashMap::default();
-        for id in passed.chain(last).collect::<BTreeSet<u32>>() {
-            let mut add = |(path, old)| {
-                let lines = || sources.get(&(path, old?)).copied();
+        let mut seen: FxHashMap<(&str, Option<u32>), Option<usize>> = FxHashMap::default();
+        let mut snapshots = BTreeSet::new();
+        snapshots.extend(passed.chain(last));
+        for id in snapshots {
+            let (baseline, members) =
+                (Baseline::Snapshot(id), &memory.snapshots[id as usize].versions);
+            let version = |number: u32| &memory.versions[number as usize];
+            let mut differing = Vec::new();
+            for &number in members {
+                let (old, now) = (version(number), now[number as usize]);
+                if old.is_withheld() {
+                    changes.withheld.entry(baseline).or_default().push(old.path.clone());
+                } else if now.map_or(!old.is_by_product || old.is_used, |now| now != old.digest) {
+                    differing.push((old.path.as_str(), Some(number)));
+                }
+            }
+            let remaining = members.iter().filter(|&&number| now[number as usize].is_some());
+            if remaining.count() != tree.digests().len() {
+                differing.extend(
+                    added(members.iter().map(|&it| version(it)), tree).map(|it| (it, None)),
+                );
+            }
+            let add = |(path, old): (_, Option<u32>)| {
+                let lines = old.and_then(|old| version(old).line_hashes.as_deref());
                 *seen
                     .entry((path, old))
-                    .or_insert_with(|| changes.add(path, old.is_some(), lines(), tree))
+                    .or_insert_with(|| changes.add(path, old.is_some(), lines, tree))
             };
-            let files = differing(&memory.snapshots[&id], tree).filter_map(&mut add).collect();
-            changes.since.insert(Baseline::Snapshot(id), files);
+            let files = differing.into_iter().filter_map(add).collect();
+            changes.since.insert(baseline, files);
         }
         if let Some(git) = git {
             // Untracked files that the scan passes over, such as an environment, are not changes.
@@ -115,14 +134,11 @@ impl Changes {
     }
 }
 
-/// The paths that differ, each with its old digest.
-fn differing<'a>(
-    snapshot: &'a Snapshot,
+/// The paths that a snapshot of these `versions` lacks.
+fn added<'a>(
+    versions: impl Iterator<Item = &'a FileVersion>,
     tree: &'a Tree,
-) -> impl Iterator<Item = (&'a str, Option<Digest>)> {
-    let changed = snapshot.iter().filter(|&(path, &old)| tree.digest(path) != Some(old));
-    let added = tree.digests().filter(|(path, _)| !snapshot.contains_key(*path));
-    changed
-        .map(|(path, &old)| (path.as_str(), Some(old)))
-        .chain(added.map(|(path, _)| (path, None)))
+) -> impl Iterator<Item = &'a str> {
+    let old: FxHashSet<&str> = versions.map(|version| version.path.as_str()).collect();
+    tree.digests().map(|(path, _)| path).filter(move |path| !old.contains(path))
 }

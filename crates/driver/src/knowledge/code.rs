@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use firstfail_core::{Function, Source, Unit, UnitIndex, make_set};
+use firstfail_core::{Function, Rows, Source, Unit, UnitIndex, make_set};
 use firstfail_store::fingerprint::{Diff, Place, line_hashes};
 use firstfail_store::{Configuration, FileVersion, Memory, Tree};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::text::{Text, identifiers};
 
@@ -27,7 +27,8 @@ pub struct Code {
     /// By function, its first and last line.
     pub spans: Vec<(u32, u32)>,
     file_units: Vec<Range<UnitIndex>>,
-    line_sets: FxHashMap<u32, Vec<UnitIndex>>,
+    /// Empty for one that is not in use.
+    line_sets: Rows,
     mentions: OnceLock<FxHashMap<String, Vec<UnitIndex>>>,
 }
 
@@ -35,7 +36,8 @@ pub struct Code {
 struct Carried<'a> {
     text: Text,
     units: Vec<(Place, &'a str)>,
-    positions: FxHashMap<u32, FxHashMap<u32, usize>>,
+    /// By version and line, a position in `units`.
+    positions: BTreeMap<u32, Vec<Option<u32>>>,
 }
 
 impl Code {
@@ -44,12 +46,15 @@ impl Code {
         let shared = memory.configuration.iter().flat_map(Configuration::line_sets);
         let covered =
             memory.tests.iter().filter_map(|test| test.state.as_ref()?.coverage.as_ref()).flatten();
-        let used: FxHashSet<u32> = covered.chain(shared).copied().collect();
+        let mut is_used = vec![false; memory.line_sets.iter().len()];
+        covered.chain(shared).for_each(|&set| is_used[set as usize] = true);
+        let mut is_run = vec![false; memory.versions.len()];
+        for (set, &is_used) in memory.line_sets.iter().zip(&is_used) {
+            is_run[set.version as usize] |= is_used && !set.is_read();
+        }
         let mut files: BTreeMap<&str, BTreeMap<u32, &FileVersion>> = BTreeMap::new();
-        for set in used.iter().map(|set| &memory.line_sets[set]).filter(|set| !set.lines.is_empty())
-        {
-            let version = &memory.versions[&set.version];
-            files.entry(&version.path).or_default().insert(set.version, version);
+        for (id, version) in (0..).zip(&memory.versions).filter(|it| is_run[it.0 as usize]) {
+            files.entry(&version.path).or_default().insert(id, version);
         }
         let carried: Vec<Carried> = files
             .par_iter()
@@ -57,25 +62,24 @@ impl Code {
             .collect();
 
         let mut code = Self::default();
-        let mut places = FxHashMap::default();
+        let mut places = vec![(0, Vec::new()); memory.versions.len()];
         for (path, Carried { text, units, positions }) in files.into_keys().zip(carried) {
             let start = code.add_file(path, text, &units);
-            places.extend(
-                positions.into_iter().map(|(version, positions)| (version, (start, positions))),
-            );
+            positions
+                .into_iter()
+                .for_each(|(id, positions)| places[id as usize] = (start, positions));
         }
-        let units_of = |&id: &u32| {
-            let set = &memory.line_sets[&id];
-            let (start, positions) = places.get(&set.version)?;
-            let mut units: Vec<UnitIndex> = set
-                .lines
-                .iter()
-                .filter_map(|line| Some(start + *positions.get(line)? as UnitIndex))
-                .collect();
-            units.sort_unstable();
-            Some((id, units)).filter(|(_, units)| !units.is_empty())
-        };
-        code.line_sets = used.par_iter().filter_map(units_of).collect();
+        let mut units = Vec::new();
+        for (set, is_used) in memory.line_sets.iter().zip(is_used) {
+            let (start, positions) = &places[set.version as usize];
+            if is_used {
+                units.extend(
+                    set.lines().filter_map(|it| Some(start + (*positions.get(it as usize)?)?)),
+                );
+                make_set(&mut units);
+            }
+            code.line_sets.push(units.drain(..));
+        }
         code.is_load_time = vec![false; code.source.units.len()];
         if let Some(configuration) = &memory.configuration {
             code.openings = code.units_of(&configuration.openings);
@@ -107,12 +111,16 @@ impl Code {
 
     /// The units of some line sets, ascending.
     pub fn units_of(&self, line_sets: &[u32]) -> Vec<UnitIndex> {
-        let mut parts: Vec<&[UnitIndex]> =
-            line_sets.iter().filter_map(|set| self.line_sets.get(set)).map(Vec::as_slice).collect();
-        parts.sort_unstable_by_key(|part| part[0]);
-        let mut units = parts.concat();
-        make_set(&mut units);
+        let mut units = Vec::new();
+        self.gather_units(line_sets, &mut units);
         units
+    }
+
+    /// The same, in place of what `units` holds.
+    pub fn gather_units(&self, line_sets: &[u32], units: &mut Vec<UnitIndex>) {
+        units.clear();
+        line_sets.iter().for_each(|&set| units.extend_from_slice(self.line_set(set)));
+        make_set(units);
     }
 
     /// Today's lines of those of `units` that still exist, by path.
@@ -134,7 +142,7 @@ impl Code {
 
     /// The units of one line set, all in one file.
     pub fn line_set(&self, id: u32) -> &[UnitIndex] {
-        self.line_sets.get(&id).map_or(&[], Vec::as_slice)
+        self.line_sets.row(id as usize)
     }
 
     pub fn file(&self, path: &str) -> Option<u32> {
@@ -211,16 +219,24 @@ fn carry<'a>(
     lines.sort_unstable_by_key(|&((place, name), ..)| {
         (place.line, place.folded.wrapping_sub(1), name)
     });
+    // Some tools count a line past the last.
+    let length = |version: &FileVersion| version.line_hashes.as_ref().map_or(0, |it| it.len() + 2);
     let mut carried = Carried {
         text: bytes.map(|bytes| Text::new(&bytes)).unwrap_or_default(),
         units: Vec::new(),
-        positions: FxHashMap::default(),
+        positions: versions
+            .iter()
+            .map(|(&id, version)| (id, vec![None; length(version)]))
+            .collect(),
     };
     for (unit, version, old_line) in lines {
         if carried.units.last() != Some(&unit) {
             carried.units.push(unit);
         }
-        carried.positions.entry(version).or_default().insert(old_line, carried.units.len() - 1);
+        let positions = carried.positions.get_mut(&version);
+        if let Some(position) = positions.and_then(|it| it.get_mut(old_line as usize)) {
+            *position = Some(carried.units.len() as u32 - 1);
+        }
     }
     carried
 }

@@ -3,7 +3,6 @@
 mod changes;
 mod code;
 mod edits;
-mod past;
 mod reach;
 mod site;
 mod standing;
@@ -11,7 +10,10 @@ mod text;
 mod view;
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
+use std::sync::OnceLock;
 
+use firstfail_core::history::Status;
 use firstfail_runners::{Footprint, ListedTest};
 use firstfail_store::{ChangedFile, FileVersion, Memory, Outline, Tree};
 use rustc_hash::FxHashMap;
@@ -19,7 +21,6 @@ use rustc_hash::FxHashMap;
 use self::changes::{Baseline, Changes};
 use self::code::Code;
 use self::edits::Reading;
-use self::past::Past;
 pub use self::standing::Standings;
 pub use self::view::View;
 use crate::Project;
@@ -30,14 +31,13 @@ use crate::patterns::Patterns;
 #[derive(Default)]
 pub struct Knowledge {
     pub memory: Memory,
-    /// By test of the memory.
-    pub pasts: Vec<Past>,
     /// The commit that git compared the working tree with, if it did.
     pub against: Option<String>,
     /// That commit was asked for, so it counts for every test.
     has_base: bool,
     runner: Option<String>,
-    positions: FxHashMap<String, usize>,
+    /// Made only once a listing strays from the memory's order.
+    positions: OnceLock<FxHashMap<String, usize>>,
     /// By test of the memory: its file is gone.
     is_gone: Vec<bool>,
     code: Code,
@@ -54,25 +54,26 @@ impl Knowledge {
         let runner =
             memory.configuration.as_ref().map(|configuration| configuration.runner.clone());
         let has_unrun_tests = runner.is_none()
-            || memory.tests.iter().any(|test| test.runner == runner && test.state.is_none());
+            || memory
+                .tests
+                .iter()
+                .any(|test| test.state.is_none() && test.runner() == runner.as_deref());
         let latest =
             (base.is_none() && has_unrun_tests).then(|| git::latest(project.root())).flatten();
         let git = base.or(latest.as_ref());
         let changes = Changes::new(&memory, tree, git);
         let code = Code::new(&memory, tree, !changes.files.is_empty());
         let is_gone =
-            |file: &String| tree.digest(file).is_none() && !project.root().join(file).exists();
+            |file: &str| tree.digest(file).is_none() && !project.root().join(file).exists();
+        let neighbours = memory.tests.chunk_by(|a, b| a.file() == b.file());
+        let is_gone =
+            neighbours.flat_map(|it| repeat_n(it[0].file().is_some_and(is_gone), it.len()));
         Self {
-            pasts: Past::of_each(&memory.runs, memory.tests.len()),
             against: git.map(|git| git.against.clone()),
             runner,
             has_base: base.is_some(),
-            positions: memory.tests.iter().map(|test| test.name.clone()).zip(0..).collect(),
-            is_gone: memory
-                .tests
-                .iter()
-                .map(|test| test.file.as_ref().is_some_and(is_gone))
-                .collect(),
+            positions: OnceLock::new(),
+            is_gone: is_gone.collect(),
             readings: changes.files.iter().map(|change| Reading::of(change, &code, tree)).collect(),
             affects_all: Patterns::new(&project.settings().affects_all),
             affects_none: Patterns::new(&project.settings().affects_none),
@@ -88,8 +89,8 @@ impl Knowledge {
             self.memory.tests.iter().zip(&self.is_gone).filter(|(_, is_gone)| !**is_gone);
         let listed = |(test, _): (&firstfail_store::KnownTest, _)| ListedTest {
             id: test.name.clone(),
-            container: test.container.clone().unwrap_or_default(),
-            file: test.file.clone(),
+            container: test.container().unwrap_or_default().to_owned(),
+            file: test.file().map(str::to_owned),
             ..ListedTest::default()
         };
         existing.map(listed).collect()
@@ -98,7 +99,7 @@ impl Knowledge {
     /// The positions of the tests that this runner has listed before.
     pub fn runners_tests(&self) -> impl Iterator<Item = usize> + Clone {
         let is_ours = |&known: &usize| {
-            self.runner.is_some() && self.memory.tests[known].runner == self.runner
+            self.runner.is_some() && self.memory.tests[known].runner() == self.runner.as_deref()
         };
         (0..self.memory.tests.len()).filter(is_ours)
     }
@@ -141,7 +142,7 @@ impl Knowledge {
         };
         self.memory
             .versions
-            .values()
+            .iter()
             .filter(is_current)
             .map(|version| (version.path.as_str(), &version.outline))
     }
@@ -170,11 +171,37 @@ impl Knowledge {
         self.memory.configuration.as_ref().is_some_and(|configuration| configuration.unscoutable)
     }
 
+    /// A known test's verdict in the latest run that it took part in.
+    pub fn last_status(&self, known: usize) -> Option<Status> {
+        self.memory.experience.tracks[known].last_status
+    }
+
+    /// The runs since a test last took part in one; all of them if it never did.
+    pub fn idle_runs(&self, known: Option<usize>) -> usize {
+        let experience = &self.memory.experience;
+        experience.runs.saturating_sub(known.map_or(0, |it| experience.tracks[it].last_run))
+            as usize
+    }
+
     /// Does ahead of time the slow part of [`Self::standings`].
     pub fn warm_up(&self) {
         if !self.changes.files.is_empty() {
             self.code.mentions("");
         }
+    }
+
+    /// By test, its position in the memory.
+    fn find(&self, tests: &[ListedTest]) -> Vec<Option<usize>> {
+        let (known, mut next) = (&self.memory.tests, 0);
+        let index = || known.iter().map(|test| test.name.clone()).zip(0..).collect();
+        let find = |test: &ListedTest| {
+            let guess = known.get(next).filter(|it| it.name == test.id).map(|_| next);
+            let found =
+                guess.or_else(|| self.positions.get_or_init(index).get(&test.id).copied())?;
+            next = found + 1;
+            Some(found)
+        };
+        tests.iter().map(find).collect()
     }
 
     fn last_snapshot(&self) -> Option<u32> {
@@ -190,7 +217,7 @@ impl Knowledge {
     }
 
     fn path_of(&self, line_set: u32) -> &str {
-        &self.memory.versions[&self.memory.line_sets[&line_set].version].path
+        &self.memory.versions[self.memory.line_sets.get(line_set).version as usize].path
     }
 
     fn reads(&self, known: usize) -> impl Iterator<Item = &str> {
@@ -207,7 +234,7 @@ impl Knowledge {
     fn reads_in<'a>(&'a self, line_sets: &'a [u32]) -> impl Iterator<Item = &'a str> {
         line_sets
             .iter()
-            .filter(|set| self.memory.line_sets[set].lines.is_empty())
+            .filter(|&&set| self.memory.line_sets.get(set).is_read())
             .map(|&set| self.path_of(set))
     }
 }

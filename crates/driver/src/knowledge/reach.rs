@@ -33,7 +33,7 @@ pub struct Reached<'a> {
 }
 
 pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline) -> Reached<'a> {
-    let known_files = knowledge.memory.tests.iter().filter_map(|test| test.file.as_deref());
+    let known_files = knowledge.memory.tests.iter().filter_map(|test| test.file());
     let test_files: FxHashSet<&str> = view
         .suite
         .tests
@@ -62,19 +62,17 @@ pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline)
 impl<'a> Reach<'a> {
     fn tests(&self, knowledge: &Knowledge, view: &View) -> Vec<bool> {
         let code = &knowledge.code;
-        let is_reached = |(&id, set): (&u32, &LineSet)| {
-            let path = knowledge.memory.versions[&set.version].path.as_str();
+        let is_reached = |(id, set): (u32, LineSet)| {
+            let path = knowledge.memory.versions[set.version as usize].path.as_str();
             let ran = || {
                 code.line_set(id).iter().any(|&unit| self.functions.contains(&code.function(unit)))
             };
-            (self.files.contains(path)
-                || (set.lines.is_empty() && self.data.contains(path))
-                || ran())
-            .then_some(id)
+            self.files.contains(path) || (set.is_read() && self.data.contains(path)) || ran()
         };
-        let sets: FxHashSet<u32> =
-            knowledge.memory.line_sets.iter().filter_map(is_reached).collect();
-        let touches = |known: usize| knowledge.coverage(known).iter().any(|set| sets.contains(set));
+        let sets: Vec<bool> =
+            (0..).zip(knowledge.memory.line_sets.iter()).map(is_reached).collect();
+        let touches =
+            |known: usize| knowledge.coverage(known).iter().any(|&set| sets[set as usize]);
         let is_own =
             |test: &Test| test.file.as_deref().is_some_and(|file| self.files.contains(file));
         view.suite

@@ -51,6 +51,14 @@ impl Knowledge {
                 }
             }
         }
+        // Nothing tells whether a file is as it was on another machine that withheld its digest.
+        for (baseline, compared) in &view.compared {
+            let mut withheld = self.changes.withheld.get(baseline).into_iter().flatten();
+            if let Some(path) = withheld.find(|path| !self.affects_none.matches(path)) {
+                unbounded.get_or_insert_with(|| path.clone());
+                compared.iter().for_each(|&test| tests[test as usize].is_affected = true);
+            }
+        }
         Standings { tests, unbounded }
     }
 
@@ -58,9 +66,8 @@ impl Knowledge {
         let state = known
             .and_then(|known| self.memory.tests[known].state.as_ref())
             .filter(|state| state.is_own);
-        let has_passed = known.is_some_and(|known| {
-            matches!(self.pasts[known].last_status, Some(Status::Pass) | None)
-        });
+        let has_passed =
+            known.is_some_and(|known| matches!(self.last_status(known), Some(Status::Pass) | None));
         let fidelity = state.map_or(Fidelity::Outdated, |state| state.fidelity);
         Standing {
             is_affected: !has_passed || state.is_none_or(|state| state.passed_on.is_none()),
@@ -71,7 +78,7 @@ impl Knowledge {
 
     /// Waiting to record such a test would keep instrumentation on in every run.
     fn is_usually_skipped(&self, known: Option<usize>) -> bool {
-        known.is_some_and(|known| self.pasts[known].last_status == Some(Status::Skip))
+        known.is_some_and(|known| self.last_status(known) == Some(Status::Skip))
     }
 
     /// Whether any test may need recording, as far as can be told before the tests are listed.

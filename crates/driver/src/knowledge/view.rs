@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use firstfail_core::history::{Outcome, Run};
-use firstfail_core::{Change, Readers, Suite, Test, TestIndex};
+use firstfail_core::history::{Experience, Outcome, Run, Track};
+use firstfail_core::{Change, Readers, Rows, Suite, Test, TestIndex};
 use firstfail_runners::ListedTest;
 use rustc_hash::FxHashMap;
 
 use super::changes::Baseline;
-use super::past::median;
 use super::{Knowledge, edits};
 
 /// The cost of every test while none has been timed. A time budget then ends by the clock alone.
@@ -41,8 +40,7 @@ impl View {
 
 impl Knowledge {
     pub fn view(&self, tests: &[ListedTest]) -> View {
-        let known: Vec<Option<usize>> =
-            tests.iter().map(|test| self.positions.get(&test.id).copied()).collect();
+        let known = self.find(tests);
         let models = self.models(tests, &known);
         let mut compared: BTreeMap<Baseline, Vec<TestIndex>> = BTreeMap::new();
         for (test, known) in (0..).zip(&known) {
@@ -58,9 +56,7 @@ impl Knowledge {
         }
         let costs = self.costs(tests, &models);
         let has_coverage = !self.code.source.units.is_empty();
-        let row = |model: &Option<usize>| {
-            model.map_or_else(Vec::new, |model| self.code.units_of(self.coverage(model)))
-        };
+        let heirs = self.heirs(&known, &models);
 
         let suite = Suite {
             tests: tests
@@ -68,7 +64,7 @@ impl Knowledge {
                 .zip(costs)
                 .map(|(test, cost)| Test { file: test.file.clone(), ..Test::new(&test.id, cost) })
                 .collect(),
-            coverage: has_coverage.then(|| models.iter().map(row).collect()),
+            coverage: has_coverage.then(|| self.rows(&models)),
             source: has_coverage.then(|| self.code.source.clone()),
             load_time: self.code.load_time().collect(),
             reads: self.readers(&models),
@@ -79,7 +75,8 @@ impl Knowledge {
                 &compared,
                 tests.len(),
             )],
-            history: self.history(&known, &models),
+            history: self.memory.runs.as_deref().map_or_else(Vec::new, |it| history(it, &heirs)),
+            experience: self.memory.runs.is_none().then(|| self.experience(&heirs, tests.len())),
             ..Suite::default()
         };
         let shares_results = tests.iter().any(|test| !test.is_isolated);
@@ -94,12 +91,7 @@ impl Knowledge {
         }
         let mut cases: FxHashMap<&str, usize> = FxHashMap::default();
         if known.contains(&None) {
-            let timed = self
-                .memory
-                .tests
-                .iter()
-                .zip(0..)
-                .filter(|&(_, known)| self.pasts[known].seconds().is_some());
+            let timed = self.memory.tests.iter().zip(0..).filter(|it| it.0.seconds.is_some());
             cases.extend(timed.map(|(test, known)| (function(&test.name), known)));
         }
         tests
@@ -112,7 +104,10 @@ impl Knowledge {
     /// A test that was never timed costs what the others in its container do, or else any others.
     fn costs(&self, tests: &[ListedTest], models: &[Option<usize>]) -> Vec<f64> {
         let times: Vec<Option<f64>> =
-            models.iter().map(|&model| self.pasts[model?].seconds()).collect();
+            models.iter().map(|&model| self.memory.tests[model?].seconds).collect();
+        if let Some(times) = times.iter().copied().collect() {
+            return times;
+        }
         let mut containers: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
         tests
             .iter()
@@ -130,7 +125,19 @@ impl Knowledge {
             .collect()
     }
 
+    fn rows(&self, models: &[Option<usize>]) -> Rows {
+        let (mut rows, mut units) = (Rows::default(), Vec::new());
+        for model in models {
+            self.code.gather_units(model.map_or(&[], |model| self.coverage(model)), &mut units);
+            rows.push(units.iter().copied());
+        }
+        rows
+    }
+
     fn readers(&self, models: &[Option<usize>]) -> Vec<Readers> {
+        if !self.memory.line_sets.iter().any(|set| set.is_read()) {
+            return Vec::new();
+        }
         let mut readers: BTreeMap<&str, Vec<TestIndex>> = BTreeMap::new();
         for (test, model) in (0..).zip(models) {
             model
@@ -141,23 +148,40 @@ impl Knowledge {
         readers.into_iter().map(|(path, tests)| Readers { path: path.to_owned(), tests }).collect()
     }
 
-    /// An unknown id also has the past of the case that it replaces.
-    fn history(&self, known: &[Option<usize>], models: &[Option<usize>]) -> Vec<Run> {
-        let mut listed = vec![None; self.memory.tests.len()];
+    /// By test of the memory, the listed test that has its past. An unknown id has that of the case
+    /// that it replaces.
+    fn heirs(&self, known: &[Option<usize>], models: &[Option<usize>]) -> Vec<Option<TestIndex>> {
+        let mut heirs = vec![None; self.memory.tests.len()];
         let owners = (0..).zip(models).chain((0..).zip(known));
         owners
             .filter_map(|(test, &known)| Some((test, known?)))
-            .for_each(|(test, known)| listed[known] = Some(test));
-        let of_listed = |run: &Run| {
-            let outcomes = run.outcomes.iter().filter_map(|outcome| {
-                Some(Outcome { test: listed[outcome.test as usize]?, ..*outcome })
-            });
-            Run {
-                id: run.id.clone(),
-                outcomes: outcomes.collect(),
-                changed_files: run.changed_files.clone(),
-            }
-        };
-        self.memory.runs.iter().map(of_listed).filter(|run| !run.outcomes.is_empty()).collect()
+            .for_each(|(test, known)| heirs[known] = Some(test));
+        heirs
     }
+
+    /// Later runs of other tests alone, such as another runner's, did not leave these out.
+    fn experience(&self, heirs: &[Option<TestIndex>], tests: usize) -> Experience {
+        let mut tracks = vec![Track::default(); tests];
+        for (heir, &track) in heirs.iter().zip(&self.memory.experience.tracks) {
+            heir.inspect(|&heir| tracks[heir as usize] = track);
+        }
+        let runs = tracks.iter().map(|track| track.last_run).max().unwrap_or_default();
+        Experience { runs, tracks, ..self.memory.experience }
+    }
+}
+
+fn history(runs: &[Run], heirs: &[Option<TestIndex>]) -> Vec<Run> {
+    let inherited = |it: &Outcome| Some(Outcome { test: heirs[it.test as usize]?, ..*it });
+    let of_listed = |run: &Run| Run {
+        id: run.id.clone(),
+        outcomes: run.outcomes.iter().filter_map(inherited).collect(),
+        changed_files: run.changed_files.clone(),
+    };
+    runs.iter().map(of_listed).filter(|run| !run.outcomes.is_empty()).collect()
+}
+
+/// The lower of the middle two, since noise only ever adds time.
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

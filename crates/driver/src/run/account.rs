@@ -1,6 +1,5 @@
 //! The order of a run and its reasons, kept for `report`.
 
-use firstfail_core::history::Experience;
 use firstfail_core::{Technique, TestIndex, risk, wording};
 use firstfail_store::{Account, Lesson, Tree};
 
@@ -50,7 +49,7 @@ fn reasons(planned: &Planned, order: &[TestIndex], moved: &[bool]) -> Vec<(u32, 
         return Vec::new();
     }
     let view = &planned.decision.view;
-    let experience = Experience::of(&view.suite.history);
+    let experience = view.suite.experience();
     let explanations = risk::explain(&view.suite, Some(view.change()), &experience, &tests);
     places
         .into_iter()

@@ -187,9 +187,7 @@ impl Decision {
         };
         let candidates: Vec<TestIndex> =
             ranked.iter().copied().filter(|&test| self.selected[test as usize]).collect();
-        let idle = |known: &Option<usize>| {
-            known.map_or(knowledge.memory.runs.len(), |known| knowledge.pasts[known].idle_runs)
-        };
+        let idle = |&known| knowledge.idle_runs(known);
         let idle_runs: Vec<usize> = self.view.known.iter().map(idle).collect();
         let claims = Claims {
             always: &self.always,

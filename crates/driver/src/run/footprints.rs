@@ -1,7 +1,5 @@
 //! A run's coverage, in the form that the store keeps.
 
-use std::collections::BTreeMap;
-
 use firstfail_core::history::Status;
 use firstfail_core::{TestIndex, make_set};
 use firstfail_runners::Footprint;
@@ -79,21 +77,10 @@ fn stored(footprints: impl IntoIterator<Item = Footprint>) -> (store::Footprint,
     (all, is_opaque)
 }
 
-/// Different binaries and interpreters find different lines executable.
 pub fn merge_outlines<'a>(
     outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
 ) -> FxHashMap<String, Outline> {
-    let mut files: FxHashMap<&str, BTreeMap<u32, &str>> = FxHashMap::default();
-    for (path, functions) in outlines {
-        let owners = functions
-            .iter()
-            .flat_map(|(name, lines)| lines.iter().map(move |&line| (line, name.as_str())));
-        files.entry(path).or_default().extend(owners);
-    }
-    let by_function = |owners: BTreeMap<u32, &str>| {
-        let mut functions: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
-        owners.into_iter().for_each(|(line, name)| functions.entry(name).or_default().push(line));
-        functions.into_iter().map(|(name, lines)| (name.to_owned(), lines)).collect()
-    };
-    files.into_iter().map(|(path, owners)| (path.to_owned(), by_function(owners))).collect()
+    let mut files: FxHashMap<&str, Vec<&Outline>> = FxHashMap::default();
+    outlines.for_each(|(path, outline)| files.entry(path).or_default().push(outline));
+    files.into_iter().map(|(path, all)| (path.to_owned(), store::merge_outlines(all))).collect()
 }

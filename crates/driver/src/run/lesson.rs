@@ -8,6 +8,7 @@ use firstfail_store::{
     self as store, Lesson, Restraint, RunRecord, StoreError, TestLesson, TestOutcome, Tree,
 };
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::exposure::Cause;
 use super::prepare::{Ledger, configuration_name, describe};
@@ -30,7 +31,13 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
     if planned.is_none() && !verdict.is_unrecordable {
         return;
     }
+    // The jobs of a matrix are runs of their own: a test may fail in one alone.
+    let build = |build: &String| {
+        let key = [build, stage.runner.name(), &setting.description].join("\0");
+        format!("{:032x}", xxh3_128(key.as_bytes()))
+    };
     let mut lesson = Lesson {
+        build: stage.options.build.as_ref().map(build),
         runner: stage.runner.name().to_owned(),
         configuration: configuration_name(&setting),
         run: RunRecord {
@@ -91,8 +98,8 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
         let existing: FxHashSet<&String> =
             listing.tests.iter().map(|test| &test.id).chain(&listing.filtered_out).collect();
         let is_removed = |test: &&store::KnownTest| {
-            let is_listed = test.container.as_deref().is_some_and(|name| containers.contains(name));
-            let is_ours = test.runner.as_ref() == Some(&lesson.runner);
+            let is_listed = test.container().is_some_and(|name| containers.contains(name));
+            let is_ours = test.runner() == Some(&lesson.runner);
             (is_listed || (listing.is_complete && is_ours)) && !existing.contains(&test.name)
         };
         let removed = knowledge.memory.tests.iter().filter(is_removed);
@@ -186,7 +193,7 @@ fn absorb_by_products(
 ) -> Result<(), StoreError> {
     let footprints =
         lesson.tests.iter().filter_map(|test| test.footprint.as_ref()).chain(&lesson.load_time);
-    let known = knowledge.memory.versions.values().map(|version| &version.path);
+    let known = knowledge.memory.versions.iter().filter(|it| it.is_used).map(|it| &it.path);
     let used: FxHashSet<&str> = footprints
         .flat_map(|footprint| footprint.keys())
         .chain(known)

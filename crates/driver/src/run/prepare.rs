@@ -103,18 +103,9 @@ fn load(
     Prepared::default()
 }
 
-/// Also sets a damaged store aside.
 pub fn describe(stage: &Stage, error: &StoreError) -> String {
-    let trouble = stage.project.store_trouble();
     match error {
         StoreError::TooManyFiles { .. } => error.to_string(),
-        StoreError::Damaged(_) => match Store::set_aside(&stage.project.store_folder) {
-            Ok(aside) => format!(
-                "{trouble}: {error}, and is kept as {}",
-                aside.file_name().unwrap_or_default().display()
-            ),
-            Err(_) => format!("{trouble}: {error}"),
-        },
-        _ => format!("{trouble}: {error}"),
+        _ => format!("{}: {error}", stage.project.store_trouble()),
     }
 }

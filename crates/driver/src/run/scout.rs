@@ -175,8 +175,7 @@ pub fn repeat(stage: &Stage, scouted: &Findings, listing: &Listing) -> Findings 
 }
 
 fn was(status: Status, knowledge: &Knowledge, view: &View, test: TestIndex) -> bool {
-    view.known[test as usize]
-        .is_some_and(|known| knowledge.pasts[known].last_status == Some(status))
+    view.known[test as usize].is_some_and(|known| knowledge.last_status(known) == Some(status))
 }
 
 /// A test can hang without its neighbours, and that must not hold up the run.

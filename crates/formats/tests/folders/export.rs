@@ -49,6 +49,7 @@ fn full_suite(a: &str, b: &str, number: f64) -> Suite {
             Readers { path: a.into(), tests: vec![] },
         ],
         changes: vec![Change { id: a.into(), edits }, Change { id: b.into(), edits: Vec::new() }],
+        experience: None,
         history: vec![
             Run { id: a.into(), outcomes: vec![], changed_files: vec![b.into()] },
             Run {

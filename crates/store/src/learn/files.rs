@@ -1,142 +1,109 @@
-//! Writing fingerprints and coverage, each distinct value once.
+//! Turning a tree and its footprints into fingerprints and line sets.
 
-use rusqlite::{Connection, params};
-use rustc_hash::FxHashMap;
+use firstfail_core::make_set;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Footprint;
-use crate::database::{intern, select};
-use crate::error::Result;
-use crate::fingerprint::{Digest, digest, line_hashes};
-use crate::{Outline, Tree, blob};
+use crate::facts::{LineSets, Sources, merge_outlines};
+use crate::fingerprint::{Diff, line_hashes};
+use crate::{Outline, Tree};
 
 /// The stored form of one tree.
 pub struct Files<'a> {
-    store: &'a Connection,
-    tree: &'a Tree,
+    sources: &'a mut Sources,
+    line_sets: &'a mut LineSets,
     pub snapshot: u32,
-    paths: FxHashMap<&'a str, u32>,
+    versions: FxHashMap<&'a str, u32>,
     /// Versions whose lines can be trusted: they were not edited during the run.
-    outlined: FxHashMap<&'a str, u32>,
-    line_sets: FxHashMap<(u32, Digest), u32>,
+    outlined: FxHashSet<u32>,
+    /// By older version of a source file.
+    successors: Vec<Option<Successor>>,
+    /// Older line sets, and what they came to.
+    carried: FxHashMap<u32, u32>,
+}
+
+/// Today's version of a file, as seen from an older one.
+struct Successor {
+    version: u32,
+    diff: Diff,
+    /// Ascending.
+    executable: Vec<u32>,
 }
 
 impl<'a> Files<'a> {
     pub fn save(
-        store: &'a Connection,
+        (sources, line_sets): (&'a mut Sources, &'a mut LineSets),
         tree: &'a Tree,
-        outlines: &'a FxHashMap<String, Outline>,
-    ) -> Result<Self> {
-        let paths = save_paths(store, tree)?;
-        let mut rows: Vec<(u32, Digest)> =
-            tree.digests().map(|(path, digest)| (paths[path], digest)).collect();
-        rows.sort_unstable();
-        let (ids, digests): (Vec<u32>, Vec<Digest>) = rows.into_iter().unzip();
-        let packed = blob::pack(&(blob::to_gaps(ids), digests));
-        let snapshot = intern(
-            store,
-            ("SELECT id FROM snapshots WHERE digest = ?", [digest(&packed)]),
-            (
-                "INSERT INTO snapshots (digest, files) VALUES (?, ?)",
-                params![digest(&packed), packed],
-            ),
-        )?;
-        let mut files = Self {
-            store,
-            tree,
-            snapshot,
-            paths,
-            outlined: FxHashMap::default(),
-            line_sets: FxHashMap::default(),
-        };
-        // Tests that pass now will later be compared with this version, recorded or not.
-        for (path, file) in tree.files.iter().filter(|(path, _)| !outlines.contains_key(*path)) {
-            if let Some(text) = &file.text {
-                files.save_source(path, text, None)?;
+        outlines: &FxHashMap<String, Outline>,
+    ) -> Self {
+        let (mut versions, mut outlined) = (FxHashMap::default(), FxHashSet::default());
+        for (path, file) in &tree.files {
+            let (number, version) = sources.add_version(path, file.digest);
+            versions.insert(path.as_str(), number);
+            version.is_ignored = file.is_ignored;
+            version.is_by_product |= file.rewritten;
+            // Tests that pass now will later be compared with this version, recorded or not.
+            let outline = outlines.get(path);
+            let is_source = outline.is_some() || file.text.is_some();
+            if is_source && version.line_hashes.is_none() {
+                version.line_hashes = tree.text(path).map(|text| line_hashes(&text));
+            }
+            version.is_used |= version.line_hashes.is_some();
+            if let Some(outline) = outline.filter(|_| tree.is_unedited(path)) {
+                if version.outline != *outline {
+                    version.outline = merge_outlines([outline]);
+                }
+                outlined.insert(number);
             }
         }
-        for (path, outline) in outlines {
-            if let Some(text) = tree.text(path) {
-                let outline = tree.is_unedited(path).then_some(outline);
-                let version = files.save_source(path, &text, outline)?;
-                files.outlined.extend(outline.map(|_| (path.as_str(), version)));
+        let snapshot = sources.add_snapshot(versions.values().copied().collect());
+        let successor = |old: &crate::FileVersion| {
+            let version = *versions.get(old.path.as_str())?;
+            let new = &sources.versions[version as usize];
+            if new.digest == old.digest || new.outline.is_empty() || old.outline.is_empty() {
+                return None;
             }
-        }
-        Ok(files)
-    }
-
-    fn version(&self, path: &str) -> Result<u32> {
-        let key = params![self.paths[path], self.tree.digest(path)];
-        intern(
-            self.store,
-            ("SELECT id FROM versions WHERE path = ? AND digest = ?", key),
-            ("INSERT INTO versions (path, digest) VALUES (?, ?)", key),
-        )
-    }
-
-    fn save_source(&self, path: &str, text: &[u8], outline: Option<&Outline>) -> Result<u32> {
-        let version = self.version(path)?;
-        let hashes: Vec<u8> = line_hashes(text).into_iter().flat_map(u32::to_le_bytes).collect();
-        let outline = outline.map(|functions| {
-            let gaps =
-                functions.iter().map(|(name, lines)| (name, blob::to_gaps(lines.iter().copied())));
-            blob::pack(&gaps.collect::<Vec<_>>())
-        });
-        let sql =
-            "UPDATE versions SET line_hashes = ?1, outline = coalesce(?2, outline) WHERE id = ?3";
-        self.store.prepare_cached(sql)?.execute(params![hashes, outline, version])?;
-        Ok(version)
-    }
-
-    /// The ids of a footprint's line sets, ascending. A source file whose lines cannot be trusted
-    /// counts as read, so that any change to it reaches the test.
-    pub fn line_sets(&mut self, footprint: &Footprint) -> Result<Vec<u32>> {
-        let mut ids = Vec::with_capacity(footprint.len());
-        for (path, lines) in
-            footprint.iter().filter(|(path, _)| self.paths.contains_key(path.as_str()))
-        {
-            let (version, lines) = match self.outlined.get(path.as_str()) {
-                Some(&version) => (version, blob::pack_ascending(lines)),
-                None => (self.version(path)?, blob::pack_ascending(&[])),
-            };
-            let key = (version, digest(&lines));
-            let id = match self.line_sets.get(&key) {
-                Some(&id) => id,
-                None => intern(
-                    self.store,
-                    ("SELECT id FROM line_sets WHERE version = ? AND digest = ?", key),
-                    (
-                        "INSERT INTO line_sets (version, digest, lines) VALUES (?, ?, ?)",
-                        (key.0, key.1, lines),
-                    ),
-                )?,
-            };
-            self.line_sets.insert(key, id);
-            ids.push(id);
-        }
-        ids.sort_unstable();
-        Ok(ids)
-    }
-}
-
-fn save_paths<'a>(store: &Connection, tree: &'a Tree) -> Result<FxHashMap<&'a str, u32>> {
-    type Row = (Option<Digest>, Option<Digest>, bool);
-    let sql = "SELECT path, id, stamp, digest, rewritten FROM paths";
-    let stored: FxHashMap<String, (u32, Row)> = select(store, sql, [], |row| {
-        Ok((row.get(0)?, (row.get(1)?, (row.get(2)?, row.get(3)?, row.get(4)?))))
-    })?;
-    let mut save = store.prepare(
-        "INSERT INTO paths (path, stamp, digest, rewritten) VALUES (?1, ?2, ?3, ?4)
-         ON CONFLICT DO UPDATE SET stamp = ?2, digest = ?3, rewritten = ?4 RETURNING id",
-    )?;
-    let mut ids = FxHashMap::default();
-    for (path, file) in &tree.files {
-        let id = match stored.get(path) {
-            Some(&(id, row)) if row == (file.stamp, Some(file.digest), file.rewritten) => id,
-            _ => save.query_row(params![path, file.stamp, file.digest, file.rewritten], |row| {
-                row.get(0)
-            })?,
+            let diff = Diff::between(old.line_hashes.as_ref()?, new.line_hashes.as_ref()?);
+            let mut executable = new.outline.iter().flat_map(|it| &it.1).copied().collect();
+            make_set(&mut executable);
+            Some(Successor { version, diff, executable })
         };
-        ids.insert(path.as_str(), id);
+        let successors = sources.versions.iter().map(successor).collect();
+        let carried = FxHashMap::default();
+        Self { sources, line_sets, snapshot, versions, outlined, successors, carried }
     }
-    Ok(ids)
+
+    /// The numbers of a footprint's line sets. A source file whose lines cannot be trusted counts
+    /// as read, so that any change to it reaches the test.
+    pub fn line_sets(&mut self, footprint: &Footprint) -> Vec<u32> {
+        let add = |(path, lines): (&String, &Vec<u32>)| {
+            let version = *self.versions.get(path.as_str())?;
+            self.sources.versions[version as usize].is_used = true;
+            let lines = if self.outlined.contains(&version) { &lines[..] } else { &[] };
+            Some(self.line_sets.add(version, lines.iter().copied()))
+        };
+        footprint.iter().filter_map(add).collect()
+    }
+
+    /// Moves line sets whose lines are all still there to today's version of their file. Otherwise
+    /// every edit would leave one more version to keep, and to compare when planning.
+    pub fn carry_forward(&mut self, sets: &mut [u32]) {
+        for set in sets {
+            let old = self.line_sets.get(*set);
+            let Some(Successor { version, diff, executable }) =
+                &self.successors[old.version as usize]
+            else {
+                continue;
+            };
+            if let Some(&known) = self.carried.get(set) {
+                *set = known;
+                continue;
+            }
+            let carry =
+                |line| diff.unchanged(line).filter(|it| executable.binary_search(it).is_ok());
+            let lines: Option<Vec<u32>> = old.lines().map(carry).collect();
+            let new = lines.map_or(*set, |lines| self.line_sets.add(*version, lines));
+            self.carried.insert(std::mem::replace(set, new), new);
+        }
+    }
 }

@@ -1,20 +1,25 @@
 //! Writing down what a run taught.
 
 mod files;
-mod listing;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
-use rusqlite::{Connection, params};
-use rustc_hash::FxHashMap;
+use rusqlite::Connection;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::files::Files;
 use crate::account::{self, Account};
 use crate::error::Result;
-use crate::{Fidelity, Outline, Restraint, RunRecord, Store, Tree, blob, prune, runs};
+use crate::facts::{Coverage, Entry, Facts, Ledger, Listing, Standing, plausible};
+use crate::known_files::Stamps;
+use crate::parts::Part;
+use crate::recap::Recap;
+use crate::runs::{self, Shard};
+use crate::{Fidelity, Home, Outline, Restraint, RunRecord, Store, Tree, names, prune};
 
 /// The lines that ran, ascending, by path. A file that was read rather than run has none.
 pub type Footprint = BTreeMap<String, Vec<u32>>;
@@ -28,6 +33,8 @@ pub struct Lesson {
     pub configuration: String,
     /// Verdicts and times.
     pub run: RunRecord,
+    /// What the shards of one build have in common; they count as one run.
+    pub build: Option<String>,
     /// Every listed test, in native order.
     pub tests: Vec<TestLesson>,
     /// Positions in `tests`: those that ran, as they ran, and then the rest.
@@ -81,95 +88,140 @@ impl Store {
     /// Records a run that started on `tree`, and keeps the newest `keep` runs.
     pub fn learn(&mut self, lesson: &Lesson, tree: &Tree, keep: NonZeroU32) -> Result<()> {
         self.write(|store| {
-            let mut files = Files::save(store, tree, &lesson.outlines)?;
-            let configuration = save_configuration(store, lesson, &mut files)?;
-            let ids = listing::save(store, lesson)?;
-            for (test, &id) in lesson.tests.iter().zip(&ids) {
-                save_state(store, (configuration, id), test, &mut files)?;
+            let listed = lesson.tests.iter().map(|test| test.name.as_str());
+            let models = lesson.tests.iter().filter_map(|test| test.model.as_deref());
+            let retired = lesson.retired.iter().map(String::as_str);
+            let all = listed.chain(lesson.run.tests()).chain(retired).chain(models);
+            let numbers = names::number(store, all)?;
+            let (listed, rest) = numbers.split_at(lesson.tests.len());
+            let (ran, rest) = rest.split_at(lesson.run.outcomes.len());
+            let (retired, models) = rest.split_at(lesson.retired.len());
+
+            let mut facts = Facts::read(store)?;
+            note_listing(&mut facts.listing, lesson, listed, retired);
+            note_results(&mut facts, lesson, tree, listed, models);
+            let setups = lesson.setups.iter().cloned();
+            let used = |(name, seconds)| (name, (lesson.run.started, plausible(seconds)));
+            facts.hints.setups.extend(setups.map(used));
+            facts.hints.left_alone.extend(lesson.leave_alone.iter().cloned());
+            Stamps::of(tree).write(store)?;
+            if !ran.is_empty() {
+                account::save(store, lesson)?;
             }
-            listing::retire(store, &lesson.retired)?;
-            let mut save_setup = store.prepare("INSERT OR REPLACE INTO setups VALUES (?, ?, ?)")?;
-            for (name, seconds) in &lesson.setups {
-                save_setup.execute(params![name, seconds, lesson.run.started])?;
-            }
-            for path in &lesson.leave_alone {
-                store.execute("INSERT OR IGNORE INTO left_alone VALUES (?)", [path])?;
-            }
-            if !lesson.run.outcomes.is_empty() {
-                runs::insert(store, &lesson.run)?;
-                account::save(store, lesson, &ids)?;
-            }
-            prune::runs(store, keep)?;
-            prune::unreachable(store)
+            let recap = add_run(store, lesson, ran)?;
+            prune::settle(store, facts, recap, keep)
         })
     }
 }
 
-fn save_configuration(store: &Connection, lesson: &Lesson, files: &mut Files) -> Result<u32> {
-    let id: u32 = store.query_row(
-        "INSERT INTO configurations
-             (runner, name, used, last_snapshot, loading_seconds, unrecordable, unscoutable)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-         ON CONFLICT DO UPDATE SET used = ?3, last_snapshot = ?4, loading_seconds = ?5,
-                                   unrecordable = ?6, unscoutable = max(unscoutable, ?7)
-         RETURNING id",
-        params![
-            lesson.runner,
-            lesson.configuration,
-            lesson.run.started,
-            files.snapshot,
-            lesson.loading_seconds,
-            lesson.unrecordable,
-            lesson.unscoutable
-        ],
-        |row| row.get(0),
-    )?;
-    if let Some(load_time) = &lesson.load_time {
-        let (load_time, openings) =
-            (files.line_sets(load_time)?, files.line_sets(&lesson.openings)?);
-        store.execute(
-            "UPDATE configurations SET load_time = ?, openings = ? WHERE id = ?",
-            params![blob::pack_ascending(&load_time), blob::pack_ascending(&openings), id],
-        )?;
+impl Lesson {
+    /// The id of the run that it is, or is a shard of.
+    pub(crate) fn build_id(&self) -> &str {
+        self.build.as_ref().unwrap_or(&self.run.id)
     }
-    Ok(id)
+
+    /// Whatever the clocks say, what it teaches is later than what was known.
+    fn after(&self, known: i64) -> i64 {
+        self.run.started.max(known.saturating_add(1))
+    }
+}
+
+/// Gives the recap with this run in it, if that needs no fresh start.
+fn add_run(store: &Connection, lesson: &Lesson, tests: &[u32]) -> Result<Option<Recap>> {
+    let mut recap = Recap::cached(Recap::fetch(store)?);
+    if tests.is_empty() || runs::holds(store, &lesson.run.id)? {
+        return Ok(recap);
+    }
+    let shard = Shard::new(&lesson.run, lesson.build_id(), tests)?;
+    shard.save(store)?;
+    let alone = vec![shard.header];
+    if runs::timeline(store)?.builds.last() != Some(&alone) {
+        return Ok(None);
+    }
+    if let Some(recap) = &mut recap {
+        recap.learn(&runs::read(store, &alone, names::count(store)?)?);
+    }
+    Ok(recap)
+}
+
+fn note_listing(listing: &mut Listing, lesson: &Lesson, tests: &[u32], retired: &[u32]) {
+    let listed = lesson.after(listing.latest().unwrap_or_default());
+    let (mut entries, mut seen) = (Vec::<(Entry, Arc<Home>)>::new(), FxHashSet::default());
+    for (lesson_of, &test) in lesson.tests.iter().zip(tests).filter(|it| seen.insert(*it.1)) {
+        let TestLesson { file, container, restraint, unrecordable, .. } = lesson_of;
+        let last = entries.last().map(|(_, home)| home);
+        let home = last.filter(|it| (&it.file, &it.container) == (file, container)).cloned();
+        let home = home.unwrap_or_else(|| {
+            let (runner, file, container) =
+                (lesson.runner.clone(), file.clone(), container.clone());
+            Arc::new(Home { runner, file, container })
+        });
+        let (restraint, unrecordable) = (*restraint, *unrecordable);
+        entries.push((Entry { test, listed, is_retired: false, restraint, unrecordable }, home));
+    }
+    listing.absorb(Listing(entries));
+    let retired: FxHashSet<u32> = retired.iter().copied().collect();
+    for (entry, _) in listing.0.iter_mut().filter(|(entry, _)| retired.contains(&entry.test)) {
+        (entry.is_retired, entry.listed) = (true, listed);
+    }
+}
+
+fn note_results(facts: &mut Facts, lesson: &Lesson, tree: &Tree, tests: &[u32], models: &[u32]) {
+    let place = facts.ledger_of((&lesson.runner, &lesson.configuration)).unwrap_or_else(|| {
+        facts.ledgers.push(Ledger::default());
+        facts.ledgers.len() - 1
+    });
+    let Ledger { configuration, standings } = &mut facts.ledgers[place];
+    let mut files = Files::save((&mut facts.sources, &mut facts.line_sets), tree, &lesson.outlines);
+    configuration.runner.clone_from(&lesson.runner);
+    configuration.name.clone_from(&lesson.configuration);
+    configuration.used = lesson.after(configuration.used);
+    configuration.last_snapshot = Some(files.snapshot);
+    configuration.loading_seconds = plausible(lesson.loading_seconds);
+    configuration.unrecordable = lesson.unrecordable;
+    configuration.unscoutable |= lesson.unscoutable;
+    if let Some(load_time) = &lesson.load_time {
+        configuration.load_time = files.line_sets(load_time);
+        configuration.openings = files.line_sets(&lesson.openings);
+    }
+    let mut models = models.iter();
+    for (test, &number) in lesson.tests.iter().zip(tests) {
+        if let Some(model) = test.model.as_ref().and_then(|_| standings.get(models.next()?)) {
+            let coverage =
+                model.coverage.clone().map(|coverage| Coverage { passed: 0, ..coverage });
+            let borrowed = Standing { passed_on: model.passed_on, coverage, ..Standing::default() };
+            standings.entry(number).or_insert(borrowed);
+        }
+        if let Some(status) = test.status {
+            note_result(standings.entry(number).or_default(), (lesson, test, status), &mut files);
+        }
+    }
 }
 
 /// A pass settles the change for this test. A failure leaves it pending, and a skip tells nothing
 /// of what the test would have done on any code.
-fn save_state(
-    store: &Connection,
-    (configuration, id): (u32, u32),
-    test: &TestLesson,
+fn note_result(
+    standing: &mut Standing,
+    (lesson, test, status): (&Lesson, &TestLesson, Status),
     files: &mut Files,
-) -> Result<()> {
-    if let Some(model) = &test.model {
-        let mut inherit = store.prepare_cached(
-            "INSERT OR IGNORE INTO states SELECT configuration, ?1, passed_on, coverage, 0 FROM states
-             WHERE configuration = ?2 AND test = (SELECT id FROM tests WHERE name = ?3)",
-        )?;
-        inherit.execute(params![id, configuration, model])?;
-    }
-    let Some(status) = test.status else { return Ok(()) };
-    let passed_on = (status == Status::Pass).then_some(files.snapshot);
-    let fidelity = passed_on.map_or(Fidelity::Outdated, |_| test.fidelity);
-    let sets = test.footprint.as_ref().map(|footprint| files.line_sets(footprint)).transpose()?;
+) {
+    // Its coverage may then no longer be the one that this run judged.
+    let was_overtaken = standing.ran > lesson.run.started && test.footprint.is_none();
+    standing.ran = lesson.after(standing.ran);
+    standing.fidelity = Fidelity::Outdated;
     // A failing test stops part of the way, so its coverage only fills a gap.
-    let mut save = store.prepare_cached(
-        "INSERT INTO states VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT DO UPDATE SET
-             passed_on = iif(?6, NULL, coalesce(?3, passed_on)),
-             coverage = iif(?3 IS NULL, coalesce(coverage, ?4), coalesce(?4, coverage)),
-             fidelity = ?5",
-    )?;
-    let coverage = sets.map(|sets| blob::pack_ascending(&sets));
-    save.execute(params![
-        configuration,
-        id,
-        passed_on,
-        coverage,
-        fidelity as u8,
-        status == Status::Skip
-    ])?;
-    Ok(())
+    let is_wanted = status == Status::Pass || standing.coverage.is_none();
+    if let Some(footprint) = test.footprint.as_ref().filter(|_| is_wanted) {
+        standing.coverage = Some(Coverage { passed: 0, line_sets: files.line_sets(footprint) });
+    }
+    match status {
+        Status::Pass => standing.passed_on = Some(files.snapshot),
+        Status::Skip => standing.passed_on = None,
+        Status::Fail | Status::Flaky => {}
+    }
+    if let Some(coverage) = standing.coverage.as_mut().filter(|_| status == Status::Pass) {
+        coverage.passed = standing.ran;
+        files.carry_forward(&mut coverage.line_sets);
+        standing.fidelity = if was_overtaken { Fidelity::Outdated } else { test.fidelity };
+    }
 }

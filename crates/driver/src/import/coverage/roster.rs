@@ -18,7 +18,7 @@ pub struct Roster {
 
 impl Roster {
     pub fn new(memory: Memory, runs: &[RunRecord]) -> Self {
-        let is_open = runs.is_empty() && memory.runs.is_empty();
+        let is_open = runs.is_empty() && memory.experience.runs == 0;
         let mut roster = Self { is_open, ..Self::default() };
         for test in &memory.tests {
             roster.add(test.name.clone());
@@ -45,8 +45,8 @@ impl Roster {
         let stored = self.stored.get(test);
         TestLesson {
             name: self.ids[test].clone(),
-            file: stored.and_then(|test| test.file.clone()),
-            container: stored.and_then(|test| test.container.clone()).unwrap_or_default(),
+            file: stored.and_then(KnownTest::file).map(str::to_owned),
+            container: stored.and_then(KnownTest::container).unwrap_or_default().to_owned(),
             status: Some(status),
             footprint: (status != Status::Skip).then_some(footprint),
             // Reports do not show the data files that a test read.

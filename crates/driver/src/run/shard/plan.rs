@@ -30,7 +30,7 @@ pub fn plan_shards(project: &Project, count: usize) -> Result<(PlanFile, Vec<Str
     // Each runner has a command of its own, whose shards have to be balanced by themselves.
     let mut runners: BTreeMap<_, Vec<ListedTest>> = BTreeMap::new();
     for (known, test) in knowledge.view(&tests).known.into_iter().zip(tests) {
-        let runner = known.and_then(|known| knowledge.memory.tests[known].runner.as_deref());
+        let runner = known.and_then(|known| knowledge.memory.tests[known].runner());
         runners.entry(runner).or_default().push(test);
     }
     let (mut all_names, mut shards, mut warnings) = (Vec::new(), Vec::new(), Vec::new());

@@ -1,0 +1,80 @@
+//! A run's verdicts and times, as they are stored.
+
+use firstfail_core::history::{Outcome, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::blob::{self, damaged};
+use crate::error::Result;
+
+/// A status is stored as its position here.
+pub const STATUSES: [Status; 4] = [Status::Pass, Status::Fail, Status::Flaky, Status::Skip];
+/// A year: longer times are mistakes, and their sums could overflow.
+const LONGEST_MICROSECONDS: u64 = 365 * 24 * 3600 * 1_000_000;
+
+/// Like values lie together, as they compress best so.
+#[derive(Default, Serialize, Deserialize)]
+struct Columns {
+    #[serde(with = "blob::gaps")]
+    tests: Vec<u32>,
+    #[serde(with = "blob::bytes")]
+    statuses: Vec<u8>,
+    microseconds: Vec<u64>,
+}
+
+/// Of several outcomes of one test, the first counts.
+pub fn encode(mut outcomes: Vec<Outcome>) -> Result<Vec<u8>> {
+    if !outcomes.is_sorted_by(|a, b| a.test < b.test) {
+        outcomes.sort_by_key(|outcome| outcome.test);
+        outcomes.dedup_by_key(|outcome| outcome.test);
+    }
+    let code = |outcome: &Outcome| STATUSES.iter().take_while(|&&it| it != outcome.status).count();
+    let columns = Columns {
+        tests: outcomes.iter().map(|outcome| outcome.test).collect(),
+        statuses: outcomes.iter().map(|outcome| code(outcome) as u8).collect(),
+        microseconds: outcomes.into_iter().map(|outcome| microseconds(outcome.seconds)).collect(),
+    };
+    blob::compress(&columns)
+}
+
+/// In order of test, each of which has a number below `tests`.
+pub fn decode(frame: &[u8], tests: usize) -> Result<Vec<Outcome>> {
+    // No outcome takes more than 16 bytes.
+    if blob::inflated_length(frame)? > 16 * (tests as u64 + 2) {
+        return Err(damaged("a run is longer than its tests allow"));
+    }
+    let Columns { tests: numbers, statuses, microseconds } = blob::decompress(frame)?;
+    let is_sound = [statuses.len(), microseconds.len()] == [numbers.len(); 2]
+        && numbers.is_sorted_by(|a, b| a < b)
+        && numbers.last().is_none_or(|&last| (last as usize) < tests)
+        && statuses.iter().all(|&status| usize::from(status) < STATUSES.len())
+        && microseconds.iter().all(|&time| time <= LONGEST_MICROSECONDS);
+    let outcome = |((test, status), time): ((u32, u8), u64)| Outcome {
+        test,
+        status: STATUSES[usize::from(status)],
+        seconds: seconds(time),
+    };
+    is_sound
+        .then(|| numbers.into_iter().zip(statuses).zip(microseconds).map(outcome).collect())
+        .ok_or_else(|| damaged("a run has impossible outcomes"))
+}
+
+/// Makes one run of the outcomes of a build's shards, oldest first. A test that ran twice, as when a
+/// job is retried, is flaky if the verdicts differ.
+pub fn combine(outcomes: &mut Vec<Outcome>) {
+    outcomes.sort_by_key(|outcome| outcome.test);
+    outcomes.dedup_by(|later, kept| {
+        if later.test == kept.test && later.status != Status::Skip {
+            let agrees = [later.status, Status::Skip].contains(&kept.status);
+            *kept = Outcome { status: if agrees { later.status } else { Status::Flaky }, ..*later };
+        }
+        later.test == kept.test
+    });
+}
+
+pub fn microseconds(seconds: f64) -> u64 {
+    ((seconds * 1e6).round() as u64).min(LONGEST_MICROSECONDS)
+}
+
+pub fn seconds(microseconds: u64) -> f64 {
+    microseconds as f64 / 1e6
+}
