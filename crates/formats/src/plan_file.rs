@@ -1,5 +1,6 @@
 //! The plan that all shards of a run are given, as JSON.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -26,6 +27,8 @@ pub struct PlanFile {
 pub struct PlannedShard {
     /// The recorded time of its tests and their shared set-up.
     pub seconds: f64,
+    /// The time of each of those set-ups. Like `seconds`, it is only there to be read.
+    pub setups: BTreeMap<String, f64>,
     /// Its test most at risk, for a shard that knows nothing itself.
     pub first: Option<String>,
     /// Files, modules and `keep-order` patterns.

@@ -4,6 +4,7 @@ mod calls;
 mod confirming;
 mod coverage;
 mod plugins;
+mod shards;
 
 use crate::kits::Pytest;
 use crate::project::Project;

@@ -125,7 +125,7 @@ mod tests {
             for (a, b) in (0..today.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
                 let (first, second) = (orders(a), orders(b));
                 let is_declared = (first.0.is_some() && first.0 == second.0)
-                    || (first.1.is_some() && first.1 == second.1);
+                    || (first.1.is_some() && first == second);
                 prop_assert!(!is_declared || places[a] == places[b]);
             }
         }

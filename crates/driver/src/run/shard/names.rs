@@ -1,4 +1,5 @@
-//! The names that a test is placed by. None of them comes from a store, since stores differ.
+//! The names that a test is placed by. They come from that test alone: stores differ between
+//! shards, and so can the batches that a runner lists its tests in.
 
 use firstfail_formats::settings::Settings;
 use firstfail_runners::ListedTest;
@@ -12,9 +13,7 @@ pub type Names<'a> = [Option<&'a str>; 3];
 pub fn names<'a>(tests: &'a [ListedTest], settings: &'a Settings) -> Vec<Names<'a>> {
     let patterns = Patterns::new(&settings.keep_order);
     let pattern = |test: &ListedTest| Some(&*settings.keep_order[patterns.position(&test.id)?]);
-    let do_orders_meet = tests.iter().any(|test| test.chain.is_some() && pattern(test).is_some());
     let names = |test: &'a ListedTest| match test.chain.as_deref().or_else(|| pattern(test)) {
-        Some(_) if do_orders_meet => [Some(""), None, None],
         Some(order) => [Some(order), None, None],
         None => [group(test), Some(function(&test.id)), Some(&*test.id)],
     };

@@ -50,6 +50,10 @@ pub fn plan_shards(project: &Project, count: usize) -> Result<(PlanFile, Vec<Str
         };
         let balance = workload.balance(count, &kinship, &at_risk);
         plan.shards.iter_mut().zip(&balance.seconds).for_each(|(shard, own)| shard.seconds += own);
+        for (test, &shard) in tests.iter().zip(&balance.shards) {
+            let timed = |name: &String| (name.clone(), rounded(knowledge.memory.setups[name]));
+            plan.shards[shard].setups.extend(test.setups.iter().map(timed));
+        }
         for &test in &at_risk {
             let shard = &mut plan.shards[balance.shards[test as usize]];
             shard.first.get_or_insert_with(|| tests[test as usize].id.clone());
@@ -57,9 +61,13 @@ pub fn plan_shards(project: &Project, count: usize) -> Result<(PlanFile, Vec<Str
         all_names.extend(names);
         shards.extend(balance.shards);
     }
-    plan.shards.iter_mut().for_each(|shard| shard.seconds = (shard.seconds * 1e6).round() / 1e6);
+    plan.shards.iter_mut().for_each(|shard| shard.seconds = rounded(shard.seconds));
     list_names(&mut plan, &all_names, &shards);
     Ok((plan, warnings))
+}
+
+fn rounded(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
 }
 
 /// The store keeps set-ups by name, and a name starts with the file, class or folder that shares
