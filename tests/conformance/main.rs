@@ -1,6 +1,7 @@
 //! The same scenarios against every real runner, and then what is particular to each.
 
 mod cargo_only;
+mod ci;
 mod kits;
 mod project;
 mod pytest_only;

@@ -70,7 +70,8 @@ fn command(root: &Path, program: &Path, arguments: &[&str]) -> Command {
     command
         .env("CARGO_TARGET_DIR", root.join("target"))
         .env("CARGO_TERM_QUIET", "false")
-        .env_remove("FIRSTFAIL_STORE");
+        .env_remove("FIRSTFAIL_STORE")
+        .env_remove("GITHUB_ACTIONS");
     command
 }
 
