@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use firstfail_formats::settings::RunnerSettings;
 
 use crate::custom;
-use crate::process::{Child, Grouping};
+use crate::process::{Child, Grouping, find_program};
 
 /// A test command, and where it runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl TestCommand {
             && rest.first().is_some_and(|word| !word.to_string_lossy().starts_with('-'));
         let (variables, words) = if is_plain_env { (variables, rest) } else { (Vec::new(), words) };
         Ok(Self {
-            program: words[0].clone(),
+            program: find_program(&words[0]),
             arguments: words[1..].to_vec(),
             variables,
             folder: folder.to_owned(),

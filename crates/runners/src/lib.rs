@@ -39,6 +39,9 @@ pub const SUPPORTED: &str =
 
 /// Finds the runner that `command` calls.
 pub fn recognize(command: &TestCommand) -> Recognition {
+    if let Some(reason) = process::UNSUPPORTED {
+        return Recognition::Unsupported(reason.to_owned());
+    }
     let recognizers = [
         custom::recognize,
         pytest::recognize,

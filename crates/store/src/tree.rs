@@ -194,10 +194,16 @@ fn list(root: &Path) -> Result<Vec<Found>> {
 }
 
 /// The time of last status change is what gives away an edit that restores the file's date.
+#[cfg(unix)]
 fn stamp(metadata: &Metadata) -> Digest {
     use std::os::unix::fs::MetadataExt;
     let times = (metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec());
     digest(&blob::pack(&(metadata.len(), metadata.ino(), times)))
+}
+
+#[cfg(not(unix))]
+fn stamp(metadata: &Metadata) -> Digest {
+    digest(&blob::pack(&(metadata.len(), metadata.created().ok(), metadata.modified().ok())))
 }
 
 fn stream_digest(path: &Path) -> io::Result<Digest> {

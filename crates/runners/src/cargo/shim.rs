@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use super::arguments::Words;
-use crate::process::{Child, Listener};
+use crate::process::{Child, Listener, check_runnable};
 use crate::shim::{self, Call, Caller, LINKED, RUSTC_WRAPPER};
 
 const RUNNER: &str = "runner";
@@ -42,7 +42,7 @@ impl Shims {
         shim::link(&shims.runner())?;
         shim::link(&shims.rustdoc())?;
         // On a file system that forbids running programs, cargo would fail for our sake.
-        rustix::fs::access(shims.runner(), rustix::fs::Access::EXEC_OK)?;
+        check_runnable(&shims.runner())?;
         Ok(shims)
     }
 

@@ -1,23 +1,22 @@
 //! A child process that does not outlive its handle.
 
 use std::io::{self, IsTerminal, Read};
-use std::os::fd::OwnedFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal};
 use serde::{Deserialize, Serialize};
 
-use super::signals;
+use super::platform::{self, Pid, Signal};
 use crate::Flow;
 
 /// A daemon that a test leaves behind holds the pipe open, so its end cannot be waited for.
 const LAST_OUTPUT_PATIENCE: Duration = Duration::from_millis(200);
+/// Its number on Linux and macOS.
+const SIGPIPE: i32 = 13;
 
 /// Which process group a child joins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +37,7 @@ pub enum Exit {
 impl Exit {
     pub const SUCCESS: Self = Self::Code(0);
     /// Whoever read its output has gone, which says nothing of its tests.
-    pub const CLOSED_PIPE: Self = Self::Signal(signal_hook::consts::SIGPIPE);
+    pub const CLOSED_PIPE: Self = Self::Signal(SIGPIPE);
 
     /// As a shell would report it.
     pub fn code(self) -> i32 {
@@ -51,13 +50,13 @@ impl Exit {
     /// Ends this process in the same way.
     pub fn imitate(self) -> ! {
         if let Self::Signal(number) = self {
-            // Rust's own handler of segmentation faults would swallow a plain `raise`.
-            signal_hook::low_level::emulate_default_handler(number).ok();
+            platform::die_of(number);
         }
         std::process::exit(self.code())
     }
 }
 
+type Output = Box<dyn Read + Send>;
 type Listener = Box<dyn FnOnce() + Send>;
 
 /// Signals a child, from any thread and while it is being followed.
@@ -80,14 +79,14 @@ impl Handle {
 
     fn send(&self, signal: Signal) {
         if !self.has_exited.load(Ordering::SeqCst) {
-            signals::deliver(signal, self.pid, self.grouping);
+            platform::deliver(signal, self.pid, self.grouping);
         }
     }
 }
 
 pub struct Child {
     handle: Handle,
-    stdout: Option<ChildStdout>,
+    stdout: Option<Output>,
     exit: Receiver<io::Result<Exit>>,
     on_exit: Arc<Mutex<Option<Listener>>>,
 }
@@ -95,20 +94,20 @@ pub struct Child {
 impl Child {
     pub fn spawn(command: &mut Command, grouping: Grouping) -> io::Result<Self> {
         if grouping == Grouping::Own {
-            command.process_group(0);
+            platform::lead_group(command);
             // Outside the terminal's own group, reading from it would suspend the child.
             if io::stdin().is_terminal() {
                 command.stdin(Stdio::null());
             }
         }
-        signals::was_interrupted();
+        platform::was_interrupted();
         let mut process = command.spawn()?;
         let pid = Pid::from_child(&process);
-        signals::watch(pid, grouping);
+        platform::watch(pid, grouping);
         let (sender, exit) = mpsc::channel();
         let child = Self {
             handle: Handle { pid, grouping, has_exited: Arc::default() },
-            stdout: process.stdout.take(),
+            stdout: process.stdout.take().map(|stdout| Box::new(stdout) as Output),
             exit,
             on_exit: Arc::default(),
         };
@@ -116,10 +115,11 @@ impl Child {
             (Arc::clone(&child.handle.has_exited), Arc::clone(&child.on_exit));
         thread::spawn(move || {
             let status = process.wait();
-            signals::forget(pid);
+            platform::forget(pid);
             has_exited.store(true, Ordering::SeqCst);
             let exit = status.map(|status| {
-                status.signal().map_or(Exit::Code(status.code().unwrap_or(1)), Exit::Signal)
+                platform::fatal_signal(status)
+                    .map_or(Exit::Code(status.code().unwrap_or(1)), Exit::Signal)
             });
             sender.send(exit).ok();
             if let Some(listener) = on_exit.lock().expect("no holder panics").take() {
@@ -133,7 +133,7 @@ impl Child {
     pub fn spawn_merged(mut command: Command, grouping: Grouping) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         let mut child = Self::spawn(command.stdout(writer.try_clone()?).stderr(writer), grouping)?;
-        child.stdout = Some(OwnedFd::from(reader).into());
+        child.stdout = Some(Box::new(reader));
         Ok(child)
     }
 
@@ -152,7 +152,7 @@ impl Child {
         }
     }
 
-    pub fn take_stdout(&mut self) -> Option<ChildStdout> {
+    pub fn take_stdout(&mut self) -> Option<Output> {
         self.stdout.take()
     }
 

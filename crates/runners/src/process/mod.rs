@@ -1,16 +1,15 @@
 //! Child processes, signals and local sockets: all that is particular to an operating system.
 
 mod child;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+#[cfg(unix)]
 mod signals;
 mod socket;
 
 pub use child::{Child, Exit, Grouping, Handle};
-pub use signals::was_interrupted;
+pub use platform::{
+    UNSUPPORTED, check_runnable, find_program, link_program, replace_process, was_interrupted,
+};
 pub use socket::{Listener, Stream};
-
-pub use std::os::unix::fs::symlink as link_program;
-
-/// Becomes `command`; returns only if that fails.
-pub fn replace_process(command: &mut std::process::Command) -> std::io::Error {
-    std::os::unix::process::CommandExt::exec(command)
-}
