@@ -1,0 +1,127 @@
+// Wherever Jest runs test files. It makes one Runtime for each, before any set-up file is loaded.
+"use strict";
+
+const { readFileSync, writeFileSync } = require("node:fs");
+const path = require("node:path");
+const v8 = require("node:v8");
+const vm = require("node:vm");
+
+/** @import { JestEnvironment } from "@jest/environment" */
+/** @import { Circus, Config } from "@jest/types" */
+/** @import Runtime from "jest-runtime" */
+/** @import { Orders, Recorder } from "../recording/recorder.cjs" */
+
+/** @typedef {Orders & { runtime: string, tests: string[], record: number[] }} JestOrders */
+
+/** How much the heap may grow before the garbage of recorded files is collected. */
+const HEAP_SLACK = 200 * 2 ** 20;
+
+/**
+ * @param {Config.ProjectConfig} project
+ * @param {string} file
+ */
+const key = (project, file) => `${project.id} ${file}`;
+
+/**
+ * @param {string} spool
+ * @param {number} test
+ */
+const failureMark = (spool, test) => path.join(spool, `failed-${test}`);
+
+/**
+ * @param {string} preload The file that brought the plugin into this worker.
+ * @param {JestOrders} orders
+ */
+function enter(preload, orders) {
+  process.execArgv = process.execArgv.filter((option) => !option.endsWith(preload));
+  equip(orders);
+}
+
+/** @param {JestOrders} orders */
+function equip(orders) {
+  /** @type {{ default: typeof Runtime }} */
+  const runtime = require(orders.runtime);
+  const wanted = new Set(orders.record);
+  /** @type {Recorder | undefined} */
+  let recorder;
+
+  runtime.default = class extends runtime.default {
+    #test;
+
+    /** @param {ConstructorParameters<typeof Runtime>} parameters */
+    constructor(...parameters) {
+      super(...parameters);
+      const [project, environment, , transformer, , coverage, file] = parameters;
+      this.#test = orders.tests.indexOf(key(project, file));
+      markFinalFailure(environment, failureMark(orders.spool, this.#test));
+      // A file whose set-up throws is never torn down.
+      recorder?.stop();
+      recorder = undefined;
+      if (!wanted.has(this.#test)) return;
+      collectGarbage();
+      const { Recorder } = require("../recording/recorder.cjs");
+      recorder = new Recorder(
+        orders,
+        coverage.collectCoverage && coverage.coverageProvider === "v8",
+      );
+      const { transformJson } = transformer;
+      transformer.transformJson = (file, ...rest) => {
+        recorder?.reads.add(file);
+        return transformJson.call(transformer, file, ...rest);
+      };
+    }
+
+    /** @override */
+    teardown() {
+      const mapOf = (/** @type {string} */ file) => {
+        const map = this.getSourceMaps().get(file);
+        return map && readFileSync(map, "utf8");
+      };
+      recorder?.save(this.#test, mapOf, Object.keys(require.cache));
+      recorder?.stop();
+      recorder = undefined;
+      super.teardown();
+    }
+  };
+}
+
+/**
+ * Reporters hear of each failed attempt, and cannot tell whether a retry will follow.
+ * @param {JestEnvironment} environment
+ * @param {string} mark
+ */
+function markFinalFailure(environment, mark) {
+  const theirs = environment.handleTestEvent?.bind(environment);
+  /**
+   * @param {Circus.Event} event
+   * @param {Circus.State} state
+   */
+  environment.handleTestEvent = (event, state) => {
+    const check = () => {
+      if (event.name !== "test_done" || event.test.errors.length === 0) return;
+      let isRetried = Boolean(Reflect.get(environment.global, Symbol.for("RETRY_TIMES")));
+      /** @type {Circus.DescribeBlock | undefined} */
+      let block = event.test.parent;
+      for (; block; block = block.parent) isRetried ||= state.describeRetryOptions?.has(block);
+      if (!isRetried) writeFileSync(mark, "");
+    };
+    // The project's own handler may still take the errors away.
+    const handled = theirs?.(/** @type {Circus.AsyncEvent} */ (event), state);
+    return handled ? Promise.resolve(handled).then(check) : check();
+  };
+}
+
+let heapAfterCollection = 0;
+
+/** Counting keeps alive whatever is on the heap when it starts, even the last file's garbage. */
+function collectGarbage() {
+  const used = () => v8.getHeapStatistics().used_heap_size;
+  if (used() < heapAfterCollection + HEAP_SLACK) return;
+  const isExposed = Boolean(globalThis.gc);
+  v8.setFlagsFromString("--expose-gc");
+  vm.runInNewContext("gc")();
+  if (!isExposed) v8.setFlagsFromString("--no-expose-gc");
+  heapAfterCollection = used();
+}
+
+module.exports = { enter, equip, failureMark, key };
