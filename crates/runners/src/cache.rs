@@ -14,6 +14,14 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// A file's path within a plugin, and its text.
 pub type Embedded = (&'static str, &'static str);
 
+/// The [`Embedded`] files with these paths, from a folder beside the calling module.
+macro_rules! embed {
+    ($folder:literal: $($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!($folder, $path)))),*]
+    };
+}
+pub(crate) use embed;
+
 /// The folder for `files` and `key`, made and filled on first use. Without a usable cache it is
 /// made in `scratch`.
 pub fn folder(files: &[Embedded], key: &[u8], scratch: &Path) -> io::Result<PathBuf> {
@@ -28,20 +36,31 @@ pub fn folder(files: &[Embedded], key: &[u8], scratch: &Path) -> io::Result<Path
 
 fn unpack(files: &[Embedded], parent: &Path, name: &str) -> io::Result<PathBuf> {
     let folder = parent.join(name);
-    if !folder.exists() {
-        fs::create_dir_all(parent)?;
+    make(&folder, |draft| {
         remove_unused(parent);
-        let draft = tempfile::tempdir_in(parent)?;
-        for (path, text) in files {
-            let path = draft.path().join(path);
-            fs::create_dir_all(path.parent().unwrap_or(parent))?;
-            fs::write(path, text)?;
-        }
-        // Another process may win the race, with the same files.
-        fs::rename(draft.path(), &folder).ok();
-    }
+        files.iter().try_for_each(|(path, text)| {
+            let path = draft.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(draft))?;
+            fs::write(path, text)
+        })
+    })?;
     fs::File::open(&folder)?.set_modified(SystemTime::now())?;
     Ok(folder)
+}
+
+/// Unless `folder` exists, has `fill` make its contents in a draft, so that it appears whole.
+pub fn make<E: From<io::Error>>(
+    folder: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
+    if let Some(parent) = folder.parent().filter(|_| !folder.exists()) {
+        fs::create_dir_all(parent)?;
+        let draft = tempfile::tempdir_in(parent)?;
+        fill(draft.path())?;
+        // Another process may win the race, with the same files.
+        fs::rename(draft.path(), folder).ok();
+    }
+    Ok(())
 }
 
 fn remove_unused(parent: &Path) {

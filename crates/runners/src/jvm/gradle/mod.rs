@@ -1,0 +1,91 @@
+//! Gradle's command line. Init scripts do the rest, and are the same in every run, so that Gradle
+//! keeps them compiled and its configuration cache holds.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::agent::JACOCO;
+use super::{Reading, Tool};
+use crate::cache::{self, Embedded, embed};
+use crate::words::Words;
+use crate::{Pass, Recognition};
+
+const SCRIPTS: &[Embedded] = embed!("": "agent.gradle", "aside.gradle", "fetch.gradle");
+const NO_TESTS: [&str; 9] =
+    ["-h", "-?", "--help", "-v", "--version", "--stop", "--status", "-m", "--dry-run"];
+
+pub fn recognize(
+    arguments: Words,
+    runner: impl FnOnce(Box<dyn Tool>) -> Recognition,
+) -> Recognition {
+    if arguments.has(&NO_TESTS) || arguments.has(&["--test-dry-run"]) {
+        Recognition::NoTests
+    } else if arguments.has(&["-t", "--continuous"]) {
+        Recognition::Unsupported("a continuous build has no one list of tests".to_owned())
+    } else {
+        runner(Box::new(Gradle(arguments)))
+    }
+}
+
+struct Gradle(Words);
+
+fn init_script(name: &str, scratch: &Path) -> Result<Words> {
+    let script = cache::folder(SCRIPTS, b"", scratch)?.join(name);
+    Ok(Words::default().with(["--init-script"]).with([script]))
+}
+
+impl Tool for Gradle {
+    fn name(&self) -> &'static str {
+        "Gradle"
+    }
+
+    fn fetching(&self, folder: &Path) -> Result<Words> {
+        let artifacts = JACOCO.map(|(group, name, version)| [group, name, version].join(":"));
+        let options = [
+            format!("-Dfirstfail.artifacts={}", artifacts.join(",")),
+            format!("-Dfirstfail.folder={}", folder.display()),
+            "--dry-run".to_owned(),
+        ];
+        Ok(init_script("fetch.gradle", folder)?
+            .with(options)
+            .with(self.0.without(&["--scan"], &[]).0))
+    }
+
+    fn testing(&self, pass: &Pass, agent: &str, scratch: &Path) -> Result<Words> {
+        let ours = init_script("agent.gradle", scratch)?.with([
+            format!("-Dfirstfail.agent={agent}"),
+            format!("-Dfirstfail.reruns={}", *pass != Pass::Main),
+        ]);
+        Ok(if pass.is_aside() {
+            let theirs = self.0.without(&["--scan", "--profile"], &[]);
+            ours.with(init_script("aside.gradle", scratch)?.0).with(theirs.0)
+        } else {
+            ours.with(&self.0.0)
+        })
+    }
+
+    fn reading(&self) -> Reading {
+        let filters = self.0.values("--tests");
+        let names_class = |filter: &String| {
+            let last = filter.rsplit('.').next().unwrap_or_default();
+            last.trim_start_matches('*').starts_with(char::is_uppercase)
+        };
+        let names_project = |word: &std::ffi::OsString| {
+            word.to_str().is_some_and(|word| word.contains(':') && !word.starts_with('-'))
+        };
+        Reading {
+            is_narrowed: !filters.is_empty()
+                || self.0.has(&["-p", "--project-dir"])
+                || self.0.0.iter().any(names_project),
+            filters_methods: !filters.iter().all(names_class),
+            keeps_parentheses: true,
+            configuration: String::new(),
+        }
+    }
+
+    /// Its test tasks are often up to date, which it says itself.
+    fn silence(&self) -> Option<&'static str> {
+        None
+    }
+}
