@@ -8,14 +8,23 @@ pub mod trouble;
 pub mod verdicts;
 
 /// Declares every scenario as a test of one kit, but for those that cannot arise with its runner.
+/// A slow runner can have all `ignore`d, for a reason, `but` for a few.
 #[macro_export]
 macro_rules! conforms {
-    ($kit:ident $(, except [$($excepted:ident),* $(,)?])?) => {
+    (
+        $kit:ident $(, except [$($excepted:ident),* $(,)?])?
+        $(, ignore $reason:literal, but [$($usual:ident),* $(,)?])?
+    ) => {
         mod $kit {
             macro_rules! declare {
                 $($(($file:ident $excepted) => {};)*)?
+                $($(($file:ident $usual) => { declare!($file $usual cfg(test)); };)*)?
                 ($file:ident $scenario:ident) => {
+                    declare!($file $scenario cfg_attr(test, cfg(test) $(, ignore = $reason)?));
+                };
+                ($file:ident $scenario:ident $attribute:meta) => {
                     #[test]
+                    #[$attribute]
                     fn $scenario() {
                         if let Some(kit) = super::$kit() {
                             $crate::scenarios::$file::$scenario(kit);
