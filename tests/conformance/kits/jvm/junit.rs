@@ -1,0 +1,155 @@
+//! The versions of JUnit and Surefire, and what test classes can declare.
+
+use super::tools::ready;
+use super::{GRADLE, Jvm, MAVEN};
+use crate::kits::Kit;
+use crate::kits::Step::*;
+use crate::project::{Project, USUAL};
+
+pub const JUPITER: &str =
+    "<groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.14.2";
+pub const JUNIT_4: (&str, &str) =
+    (JUPITER, "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2");
+pub const SUREFIRE_2: (&str, &str) = ("3.5.4", "2.22.2");
+const SUREFIRE_LATEST: (&str, &str) = ("3.5.4", "3.6.1");
+
+fn surefire_2_junit_4() -> Option<&'static Jvm> {
+    ready(&Jvm { is_junit4: true, variation: &[SUREFIRE_2, JUNIT_4], ..MAVEN })
+}
+
+fn surefire_2_junit_5() -> Option<&'static Jvm> {
+    ready(&Jvm { variation: &[SUREFIRE_2, ("5.14.2", "5.5.2")], ..MAVEN })
+}
+
+/// This Surefire runs JUnit 4 through the vintage engine.
+fn surefire_3_junit_4() -> Option<&'static Jvm> {
+    ready(&Jvm { is_junit4: true, variation: &[SUREFIRE_LATEST, JUNIT_4], ..MAVEN })
+}
+
+fn surefire_3_junit_6() -> Option<&'static Jvm> {
+    ready(&Jvm { variation: &[SUREFIRE_LATEST, ("5.14.2", "6.0.3")], ..MAVEN })
+}
+
+fn gradle_junit_4() -> Option<&'static Jvm> {
+    const VARIATION: &[(&str, &str)] = &[
+        ("org.junit.jupiter:junit-jupiter:5.14.2", "junit:junit:4.13.2"),
+        ("testRuntimeOnly", "// testRuntimeOnly"),
+        ("useJUnitPlatform", "useJUnit"),
+    ];
+    ready(&Jvm { is_junit4: true, variation: VARIATION, ..GRADLE })
+}
+
+crate::scenarios!(
+    [surefire_2_junit_4, surefire_2_junit_5, surefire_3_junit_4, surefire_3_junit_6, gradle_junit_4]:
+    tests_are_recorded_ordered_stopped_and_left_out,
+);
+
+fn tests_are_recorded_ordered_stopped_and_left_out(kit: &'static Jvm) {
+    let project = Project::new(kit, &USUAL);
+    project.run("").passes().says("5 passed, 1 skipped").never_says("firstfail: warning");
+    project.edit("shop", "101", "102");
+    let ran = project.run("-x").fails().says(&format!("FAILED {}", kit.id("b", "b3_price")));
+    let ran = ran.starts_with("b3_price").says("5 left out by -x");
+    assert_eq!(ran.verdicts, [("b3_price".to_owned(), "fail")].into(), "{}", ran.stdout);
+    project.run("--shard 1000/1000").passes().ran_only(&[]);
+}
+
+#[test]
+fn junit_4_keeps_filters_fixed_orders_and_other_runners() {
+    let Some(kit) = surefire_2_junit_4() else { return };
+    let mut project = Project::new(kit, &USUAL[..1]);
+    let fixed = [("b1", &[SetFlag][..]), ("b2", &[NeedFlag, Check("price")]), ("b3", &[])];
+    let order = "@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)";
+    let cases = "  @org.junit.runners.Parameterized.Parameter public int number;
+  @org.junit.runners.Parameterized.Parameters
+  public static Object[] numbers() { return new Object[] {1, 2}; }\n";
+    let runner = "@org.junit.runner.RunWith(org.junit.runners.Parameterized.class)";
+    for (path, text) in [
+        kit.class("b", order, &fixed.map(|test| kit.method(&test)).concat()),
+        kit.class("c", runner, &(cases.to_owned() + &kit.method(&("c1", &[Check("tax")])))),
+    ] {
+        project.write(&path, &text);
+    }
+    project.run("").passes().says("6 passed, 1 skipped");
+    assert!(project.costs().contains_key("store.CTest"));
+    project.edit("shop", "101", "100 + 1");
+    assert_eq!(project.run("--affected").passes().started, ["b1", "b2"]);
+    kit.narrow(&mut project, "stock");
+    project.run("").passes().ran_only(&["a1_stock"]).says(": 1 passed").never_says("left out");
+    assert_eq!(project.costs().len(), 7);
+}
+
+#[test]
+fn jupiter_keeps_declared_orders_and_moves_nested_and_parameterized_tests() {
+    let Some(kit) = super::maven() else { return };
+    let project = Project::new(kit, &USUAL[..1]);
+    let nested = r#"  @Nested
+  class Inner {
+    @org.junit.jupiter.params.ParameterizedTest
+    @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2})
+    void b2(int number) throws Exception {
+      log("b2");
+      check(101, Shop.price());
+    }
+  }
+"#;
+    let ordered = [("c1", &[SetFlag][..]), ("c2", &[NeedFlag, Check("tax")])];
+    for (path, text) in [
+        kit.class("b", "", &(kit.method(&("b1", &[])) + nested)),
+        kit.class(
+            "c",
+            "@TestMethodOrder(MethodOrderer.MethodName.class)",
+            &ordered.map(|test| kit.method(&test)).concat(),
+        ),
+    ] {
+        project.write(&path, &text);
+    }
+    project.learn();
+    project.edit("shop", "return RATE", "return RATE + 0");
+    project.edit("shop", "101", "100 + 1");
+    let ran = project.run("").passes().never_says("FAILED").never_says("firstfail: warning");
+    let started = ran.started.join(" ");
+    assert!(["b2 b2 b1 c1 c2", "c1 c2 b2 b2 b1"].contains(&&started[..14]), "{started}");
+    assert!(project.costs().contains_key("store.BTest$Inner::b2(int)"));
+}
+
+#[test]
+fn a_class_set_up_counts_for_all_its_tests_and_fails_them() {
+    let Some(kit) = super::maven() else { return };
+    let project = Project::new(kit, &USUAL[..1]);
+    let set_up = "  @BeforeAll
+  static void open() throws Exception {
+    check(101, Shop.price());
+  }\n";
+    let body = set_up.to_owned() + &kit.method(&("b1", &[])) + &kit.method(&("b2", &[]));
+    let (path, text) = kit.class("b", "", &body);
+    project.write(&path, &text);
+    project.learn();
+    project.edit("shop", "101", "102");
+    let failed = |name| format!("FAILED {}", kit.id("b", name));
+    project.run("--affected").fails().says(&failed("b1")).says(&failed("b2")).says("2 failed");
+}
+
+#[test]
+fn a_test_that_passes_on_surefires_retry_is_flaky_and_stops_nothing() {
+    let Some(kit) = super::maven() else { return };
+    let mut project = Project::new(kit, &[("a", &[("a1", &[FailOnce]), ("a2", &[])])]);
+    project.add_arguments("-Dsurefire.rerunFailingTestsCount=1");
+    let ran = project.run("-x").passes().never_says("FAILED");
+    assert_eq!(ran.started, ["a1", "a2", "a1"]);
+    assert_eq!(project.history("a", "a1"), ["flaky"]);
+}
+
+#[test]
+fn testng_runs_natively_after_one_warning() {
+    const TESTNG: &str =
+        "<groupId>org.testng</groupId><artifactId>testng</artifactId><version>7.10.2";
+    let Some(kit) = ready(&Jvm { variation: &[(JUPITER, TESTNG)], ..MAVEN }) else { return };
+    let project = Project::new(kit, &USUAL[1..]);
+    let path = "src/test/java/store/BTest.java";
+    project.replace(path, "org.junit.jupiter.api", "org.testng.annotations");
+    project.edit("shop", "101", "102");
+    let ran = project.run("-x").fails().says("TestNG cannot be controlled");
+    assert_eq!(ran.started, ["b1_plain", "b2_tax", "b3_price"]);
+    assert_eq!(ran.our_lines().len(), 1, "{}", ran.stderr);
+}
