@@ -4,16 +4,13 @@
 use std::path::Path;
 
 use super::header::{self, column_name};
-use super::records::{Row, Source};
+use super::matrix::{Matrix, TEST, is_marked};
+use super::records::Source;
 use super::totals::is_total;
 use super::{Column, Table};
+use crate::FileError;
 use crate::folder::TESTS;
 use crate::names::Names;
-use crate::{FileError, excerpt};
-
-const TEST: &str = "test";
-const YES: [&str; 7] = ["1", "x", "true", "yes", "y", "✓", "✔"];
-const NO: [&str; 6] = ["", "0", "false", "no", "n", "-"];
 
 pub(crate) struct Links<'a> {
     table: Table,
@@ -23,15 +20,6 @@ pub(crate) struct Links<'a> {
     /// `None` for pairs.
     matrix: Option<Matrix>,
     attributes: Vec<Column>,
-}
-
-#[derive(Clone, Copy)]
-struct Matrix {
-    /// The column of the rows' names.
-    corner: usize,
-    rows_are_tests: bool,
-    /// The corner says which way round it is.
-    is_stated: bool,
 }
 
 impl<'a> Links<'a> {
@@ -77,7 +65,8 @@ impl<'a> Links<'a> {
             if matrix.rows_are_tests { (TEST, self.item) } else { (self.item, TEST) };
         let (label, no_test) = (Column::new(down, Some(matrix.corner)), Column::new(TEST, None));
         let is_marks = |&at: &usize| self.attributes.iter().all(|it| it.index != Some(at));
-        let headings: Vec<Column> = (matrix.corner + 1..self.table.header.width())
+        let headings: Vec<Column> = (0..self.table.header.width())
+            .filter(|&at| matrix.has_marks_at(&self.table.header, at, self.ids))
             .filter(is_marks)
             .map(|at| Column { is_heading: true, ..Column::new(across, Some(at)) })
             .collect();
@@ -134,55 +123,5 @@ impl<'a> Links<'a> {
             (_, true) => Ok(()),
             _ => Err(self.table.bad_cell(cell, &format!("is listed twice; keep one {remedy}"))),
         }
-    }
-}
-
-impl Matrix {
-    /// The matrix that `row` could head.
-    fn of(row: &Row, item: &str, ids: &Names) -> Option<Self> {
-        let first = row.cells().position(|cell| !cell.is_empty())?;
-        let is_test = |cell: &str| ids.get_alike(super::formula::unguarded(cell)).is_some();
-        let tests = row.cells().skip(first + 1).filter(|cell| is_test(cell)).count();
-        let has_more = first + 1 < row.width();
-        // Such as `Faults`, `Test case` or `fault \ test`.
-        let name = column_name(row.cell(first).split(['\\', '/']).next()?);
-        let says = |word| {
-            let rest = name.strip_prefix(word).map(|rest| rest.trim_start_matches([' ', '_']));
-            matches!(rest, Some("" | "s" | "case" | "cases" | "id" | "name"))
-        };
-        let (corner, rows_are_tests, is_stated) = match first.checked_sub(1) {
-            _ if says(TEST) && has_more => (first, true, true),
-            _ if says(item) && tests > 0 => (first, false, true),
-            Some(blank) if is_test(row.cell(first)) => (blank, false, false),
-            // With only one test, it is a pair below a mistyped header.
-            _ if tests > 1 && !is_test(row.cell(first)) => (first, false, false),
-            Some(blank) if has_more => (blank, true, false),
-            _ => return None,
-        };
-        Some(Self { corner, rows_are_tests, is_stated })
-    }
-}
-
-fn is_marked(table: &Table, heading: Column) -> Result<bool, FileError> {
-    let cell = table.optional_text(Column { is_heading: false, ..heading }).unwrap_or_default();
-    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell.trim()));
-    let name = table.optional_text(heading);
-    let is_marked = match cell {
-        "0" => false,
-        _ if is_among(&YES) => true,
-        _ if is_among(&NO) => false,
-        _ => match super::number::respelt_whole(cell) {
-            Some(number @ 0..=1) => number == 1,
-            _ => {
-                let (cell, name) = (excerpt(cell), excerpt(name.unwrap_or_default()));
-                return Err(table.error(format!(
-                    "`{cell}` under `{name}` is neither 0 nor 1; a matrix holds only those, and no totals"
-                )));
-            }
-        },
-    };
-    match name {
-        None if is_marked => Err(table.error("a 1 stands in a column without a heading; add one")),
-        _ => Ok(is_marked),
     }
 }

@@ -8,6 +8,7 @@ mod csv;
 mod formula;
 mod header;
 mod links;
+mod matrix;
 pub(crate) mod number;
 mod records;
 mod totals;

@@ -39,6 +39,8 @@ fn a_matrix_reads_the_same_either_way_round_and_however_it_is_marked() {
         "fault,A,B,C\nf,1,0,1\ng,0,0,0\nh,0,1,0\n",
         "Faults found\n\nFault \\ Test;C;A;B\nf;x;X\ng\nh;-;;✓\n",
         ",A,B,C\nf,1.0,0.0,1.0\ng,0.0,0.0,0.0\nh,0.0,1.0,0.0\n",
+        "B,Notes,Fault,C,A\n0,flaky?,f,1,1\n0,,g,0,0\n1,,h,0,0\n",
+        "f,g,h,Test,Remarks\n1,0,0,A,slow\n0,0,1,B\n1,0,0,C\n",
         "Mutant,A,B,C\nf,TRUE,FALSE,TRUE\ng,no,no,no\nh,,yes,\n",
         "Test case,f,g,h\nC,1,0,0\nB,0,0,1\nA,1,0,0\n",
         ",,,\n,,f,g,,h\n,A,1\n,B,,,,1\n,C,1\n",
