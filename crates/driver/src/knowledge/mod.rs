@@ -22,6 +22,7 @@ use self::changes::{Baseline, Changes};
 use self::code::Code;
 use self::edits::Reading;
 pub use self::standing::Standings;
+pub use self::text::Text;
 pub use self::view::View;
 use crate::Project;
 use crate::git::{self, Comparison};

@@ -66,6 +66,8 @@ pub struct Lesson {
 pub struct TestLesson {
     /// Its id.
     pub name: String,
+    /// The runner that lists it, if that is not the lesson's.
+    pub runner: Option<String>,
     /// The file that defines it.
     pub file: Option<String>,
     /// The module or binary that holds it.
@@ -150,10 +152,11 @@ fn note_listing(listing: &mut Listing, lesson: &Lesson, tests: &[u32], retired: 
     for (lesson_of, &test) in lesson.tests.iter().zip(tests).filter(|it| seen.insert(*it.1)) {
         let TestLesson { file, container, restraint, unrecordable, .. } = lesson_of;
         let last = entries.last().map(|(_, home)| home);
-        let home = last.filter(|it| (&it.file, &it.container) == (file, container)).cloned();
+        let runner = lesson_of.runner.as_ref().unwrap_or(&lesson.runner);
+        let own = (runner, file, container);
+        let home = last.filter(|it| (&it.runner, &it.file, &it.container) == own).cloned();
         let home = home.unwrap_or_else(|| {
-            let (runner, file, container) =
-                (lesson.runner.clone(), file.clone(), container.clone());
+            let (runner, file, container) = (runner.clone(), file.clone(), container.clone());
             Arc::new(Home { runner, file, container })
         });
         let (restraint, unrecordable) = (*restraint, *unrecordable);
