@@ -192,3 +192,19 @@ fn one_broken_coverage_report_stops_the_whole_import() {
     assert!(project.complaint("import ci", 2).contains("alpha.info:2: `two` is not a line number"));
     assert!(!project.0.path().join(".firstfail").exists());
 }
+
+#[test]
+fn imported_coverage_orders_a_run_and_leaves_no_test_out() {
+    let project = project_with(&["a.c"]);
+    let runner = "[runner]\nlist = ['printf', 'alpha\\nbeta\\ngamma\\n']\nrun = ['true', '{test}']";
+    project.write("firstfail.toml", runner);
+    for (test, line) in TESTS {
+        project.write(&format!("cov/{test}.info"), &lcov("a.c", line));
+    }
+    project.text("run");
+    project.text("import cov");
+    project.write("a.c", &SOURCE.replace("three", "broken"));
+    let said = project.text("run --affected");
+    let passed: Vec<&str> = said.lines().filter_map(|line| line.strip_prefix("PASS: ")).collect();
+    assert_eq!((passed.len(), passed[0]), (3, "gamma"), "{said}");
+}

@@ -1,7 +1,10 @@
 //! What it means when an id comes twice.
 
+use std::hash::BuildHasher;
+
 use firstfail_core::history::Status;
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Producer, TestResult};
 
@@ -70,9 +73,14 @@ fn number_namesakes(results: &mut Vec<TestResult>) {
 
 /// For each result whose id came before, the positions of the first with that id and of itself.
 fn repeats(results: &[TestResult]) -> Vec<(usize, usize)> {
-    let mut firsts = FxHashMap::with_capacity_and_hasher(results.len(), Default::default());
-    (results.iter().zip(0u32..))
-        .map(|(result, at)| (*firsts.entry(&result.id).or_insert(at) as usize, at as usize))
-        .filter(|(first, at)| first != at)
-        .collect()
+    // Positions take a fifth of the memory that references to the ids would.
+    let mut firsts = HashTable::<u32>::with_capacity(results.len());
+    let id = |&at: &u32| results[at as usize].id.as_str();
+    let hash = |at: &u32| FxBuildHasher.hash_one(id(at));
+    let mut repeats = Vec::new();
+    for at in 0..results.len() as u32 {
+        let first = *firsts.entry(hash(&at), |it| id(it) == id(&at), hash).or_insert(at).get();
+        repeats.extend((first != at).then_some((first as usize, at as usize)));
+    }
+    repeats
 }

@@ -62,7 +62,10 @@ pub(crate) fn for_each(
                 visit(Element::End)
             }
             Event::Decl(declaration) if is_first => {
-                if let Some(encoding) = declaration.encoder() {
+                // The decoder panics if it is switched once it has passed a `>`, or left UTF-8.
+                let can_switch = !declaration.contains('>')
+                    && reader.get_ref().get_ref().encoding().name() == "UTF-8";
+                if let Some(encoding) = declaration.encoder().filter(|_| can_switch) {
                     reader.get_mut().get_mut().set_encoding(encoding);
                 }
                 Ok(Flow::Continue)

@@ -139,3 +139,9 @@ fn a_broken_report_is_refused_with_its_line() {
         assert!(error.to_string().starts_with(expected), "{error}");
     }
 }
+
+#[test]
+fn a_long_xml_declaration_with_a_closing_bracket_in_it_is_read() {
+    let declaration = format!(r#"<?xml a=">" encoding="latin1"{}?>"#, " ".repeat(3000));
+    assert_eq!(parse(declaration + JACOCO), parse(JACOCO));
+}

@@ -1,6 +1,7 @@
 //! Per-test coverage from reports, taken to be of the project's files as they are now.
 
 mod doubts;
+mod functions;
 mod gather;
 mod locate;
 mod owner;
@@ -95,6 +96,9 @@ pub fn read(
     let mut outlines =
         merge_outlines(outlines.flat_map(|(&file, all)| all.iter().map(move |it| (file, it))));
     doubts::drop_misfits(&mut outlines, &tree, warnings);
+    for (file, outline) in &mut outlines {
+        functions::infer(outline, &tree.text(file).unwrap_or_default());
+    }
     doubts::note_later_edits(project.root(), &gathered, warnings);
     doubts::note_sameness(&footprints, warnings);
     let summary = ImportedCoverage {

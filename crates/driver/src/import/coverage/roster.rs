@@ -45,6 +45,7 @@ impl Roster {
         let stored = self.stored.get(test);
         TestLesson {
             name: self.ids[test].clone(),
+            runner: stored.and_then(KnownTest::runner).map(str::to_owned),
             file: stored.and_then(KnownTest::file).map(str::to_owned),
             container: stored.and_then(KnownTest::container).unwrap_or_default().to_owned(),
             status: Some(status),
