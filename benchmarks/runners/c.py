@@ -5,7 +5,7 @@ from .case import Case
 _FETCH = "apt-get source --download-only {}; dpkg-source -x *.dsc project; cd project\n"
 _CMAKE = "cmake -B build -DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"
 # Debian's patches make the generated files look out of date.
-_MAKE = "make -s -j2 AUTOCONF=: AUTOMAKE=: ACLOCAL=: AUTOHEADER=: MAKEINFO=: HELP2MAN=:"
+_MAKE = "make -s -j2 AUTOCONF=: AUTOMAKE=: ACLOCAL=: AUTOHEADER=: MAKEINFO=: --old-file=doc/sed.1"
 _SED_SETTINGS = r"""
 command = ["make", "check-TESTS"]
 
@@ -38,7 +38,7 @@ CASES = [
         + f"./configure -q --disable-nls CFLAGS='-O0 -w'; {_MAKE} check SUBDIRS=. TESTS=\n"
         + "printf '*.o\\n*.gc??\\n*.log\\n*.trs\\n.deps/\\n/sed/sed\\n' > .gitignore\n"
         + f"cat > firstfail.toml <<'END'{_SED_SETTINGS}END",
-        coverage_build=f"rm sed/sed_*.o; {_MAKE} sed/sed CFLAGS='-O0 -w --coverage'; rm sed/sed_*.o",
+        coverage_build=f"rm sed/*.o; {_MAKE} sed/sed CFLAGS='-O0 -w --coverage'; rm sed/*.o",
         build=f"{_MAKE} sed/sed",
         command=("make", "check-TESTS"),
         verdict=r"^(PASS|FAIL|SKIP): (testsuite/\S+\.(?:sh|pl))",
