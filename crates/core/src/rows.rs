@@ -20,6 +20,15 @@ impl<T> Rows<T> {
         self.ends.push(self.items.len());
     }
 
+    /// Appends all rows of `other`.
+    pub fn append(&mut self, other: &Self)
+    where
+        T: Copy,
+    {
+        self.ends.extend(other.ends.iter().map(|end| self.items.len() + end));
+        self.items.extend_from_slice(&other.items);
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.ends.len()
@@ -67,6 +76,16 @@ impl Rows {
         let mut counts = vec![0; self.columns()];
         self.items.iter().for_each(|&column| counts[column as usize] += 1);
         counts
+    }
+
+    /// The same matrix with each column given another of its own, if each has one.
+    pub fn renumbered(mut self, renumber: impl Fn(u32) -> Option<u32>) -> Option<Self> {
+        for column in &mut self.items {
+            *column = renumber(*column)?;
+        }
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).for_each(|(start, &end)| self.items[start..end].sort_unstable());
+        Some(self)
     }
 
     /// The same matrix with each column renumbered, or dropped; several may become one.

@@ -17,7 +17,8 @@ pub(crate) struct Names {
     /// Most units are named by small numbers, which index this list. It holds one more than the
     /// name's index, so that zero means none.
     numbered: Vec<u32>,
-    hashed: HashTable<u32>,
+    /// Hashes and indexes. With the hashes at hand, growing does not have to fetch every text.
+    hashed: HashTable<(u32, u32)>,
     /// Row i is the text of name i, if that is hashed.
     texts: Rows<u8>,
     lookalikes: Lookalikes,
@@ -26,9 +27,11 @@ pub(crate) struct Names {
 impl Names {
     pub fn get(&self, name: &str) -> Option<u32> {
         plain_number(name).and_then(|number| self.get_numbered(number)).or_else(|| {
-            let name = name.as_bytes();
-            let is_it = |&index: &u32| self.texts.row(index as usize) == name;
-            self.hashed.find(FxBuildHasher.hash_one(name), is_it).copied()
+            let hash = hash(name);
+            let is_it = |&(own, index): &(u32, u32)| {
+                own == hash && self.texts.row(index as usize) == name.as_bytes()
+            };
+            self.hashed.find(widened(hash), is_it).map(|&(_, index)| index)
         })
     }
 
@@ -56,8 +59,8 @@ impl Names {
             (None, Some(_)) => self.texts.push([]),
             (None, None) => {
                 self.texts.push(name.bytes());
-                let hash = |&index: &u32| FxBuildHasher.hash_one(self.texts.row(index as usize));
-                self.hashed.insert_unique(hash(&index), index, hash);
+                let hash = hash(name);
+                self.hashed.insert_unique(widened(hash), (hash, index), |&(own, _)| widened(own));
             }
         }
         (index, known.is_none())
@@ -138,6 +141,15 @@ impl Lookalikes {
         });
         *all.get(&key(name))?
     }
+}
+
+fn hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// The table uses both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// `07` and `+7` are other names than `7`.

@@ -1,14 +1,19 @@
 //! What the rows of the engine can be made of.
 
 use std::borrow::{Borrow, Cow};
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::{Feedback, Greedy, Stake};
 use crate::{Rows, TestIndex};
 
+const ROWS_AT_ONCE: usize = 512;
+
 /// An item of a test's row: it draws on one slot of the weights.
-pub trait Gain: Copy {
+pub trait Gain: Copy + Sync {
     /// What a slot holds.
-    type Weight: Copy;
+    type Weight: Copy + Sync;
     /// A position in the weights.
     fn slot(self) -> usize;
     /// Equal for items that behave alike.
@@ -20,7 +25,7 @@ pub trait Gain: Copy {
 }
 
 /// A hypothesis that a test can expose.
-pub trait Exposure: Copy {
+pub trait Exposure: Copy + Sync {
     /// A position in the weights.
     fn hypothesis(self) -> usize;
     /// The chance that the test exposes it, from 0 to 1.
@@ -110,8 +115,21 @@ pub(crate) fn cover<'a>(
 /// Tests run stretches of lines, so blocks are usually far fewer than units. Gives up once they
 /// would take more memory than the rows themselves.
 fn pack(rows: &Rows) -> Option<Rows<Block>> {
+    let starts: Vec<usize> = (0..rows.len()).step_by(ROWS_AT_ONCE).collect();
+    let mut packed = Rows::default();
+    for starts in starts.chunks(4 * rayon::current_num_threads()) {
+        let part = |&start: &usize| pack_part(rows, start..rows.len().min(start + ROWS_AT_ONCE));
+        starts.par_iter().map(part).collect::<Vec<_>>().iter().for_each(|part| packed.append(part));
+        if size_of_val(packed.items()) > size_of_val(rows.items()) {
+            return None;
+        }
+    }
+    Some(packed)
+}
+
+fn pack_part(rows: &Rows, part: Range<usize>) -> Rows<Block> {
     let (mut packed, mut blocks) = (Rows::default(), Vec::new());
-    for row in rows.iter() {
+    for row in part.map(|index| rows.row(index)) {
         blocks.resize(blocks.len().max(row.len() + 1), Block { index: 0, units: 0 });
         // Without branches, since where a block ends cannot be predicted. Block 0 is a spare.
         let (mut count, mut block) = (0, Block { index: u32::MAX, units: 0 });
@@ -125,9 +143,6 @@ fn pack(rows: &Rows) -> Option<Rows<Block>> {
             blocks[count] = block;
         }
         packed.push(blocks[1..=count].iter().copied());
-        if size_of_val(packed.items()) > size_of_val(rows.items()) {
-            return None;
-        }
     }
-    Some(packed)
+    packed
 }

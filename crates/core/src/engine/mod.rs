@@ -26,11 +26,18 @@ use std::hint::black_box;
 pub(crate) use gain::cover;
 pub use gain::{Exposure, Gain};
 use queue::{Candidate, Queue};
+use rayon::prelude::*;
 use score::Score;
 pub use score::Stake;
 use twins::Twins;
 
 use crate::{Rows, TestIndex};
+
+const BATCH: usize = 64;
+/// Fetching a row from memory takes as long as scoring about this many items.
+const ITEMS_A_FETCH: usize = 30;
+/// Less work than this is done before another thread could wake.
+const LEAST_SHARED_ITEMS: usize = 30_000;
 
 /// What a picked test does to the weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +66,8 @@ pub struct Greedy<G: Gain, R = Rows<G>> {
     /// The tests that have lowered the weights since the last reset.
     passed: Vec<TestIndex>,
     scoreless: std::vec::IntoIter<TestIndex>,
+    /// Room for the scores of a band.
+    scores: Vec<Option<Score>>,
 }
 
 impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
@@ -76,6 +85,7 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
             twins,
             queue: Queue::default(),
             passed: Vec::new(),
+            scores: Vec::new(),
         }
     }
 
@@ -89,14 +99,6 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
         self.enqueue_all(&spent);
     }
 
-    fn score(&self, test: TestIndex) -> Option<Score> {
-        if self.passed.is_empty() {
-            return Some(self.twins.first_score(test));
-        }
-        let gain = G::gain(self.rows.borrow().row(test as usize), &self.weights);
-        self.stakes[test as usize].score(gain)
-    }
-
     fn enqueue(&mut self, test: TestIndex, score: Option<Score>) {
         let scored_after = self.passed.len() as u32;
         match score {
@@ -106,21 +108,32 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
     }
 
     fn enqueue_all(&mut self, tests: &[TestIndex]) {
-        for batch in tests.chunks(64) {
+        if self.passed.is_empty() {
+            return tests
+                .iter()
+                .for_each(|&test| self.enqueue(test, Some(self.twins.first_score(test))));
+        }
+        let (rows, weights, stakes) = (self.rows.borrow(), &self.weights[..], &self.stakes[..]);
+        let score_batch = |(batch, scores): (&[TestIndex], &mut [Option<Score>])| {
             // Reading the ends of each row first has the processor fetch them all at once, which
             // nearly halves the time for a million tests.
-            if !self.passed.is_empty() {
-                for &test in batch {
-                    let row = self.rows.borrow().row(test as usize);
-                    black_box((
-                        row.first().copied(),
-                        row.last().copied(),
-                        self.stakes[test as usize].cost,
-                    ));
-                }
+            for &test in batch {
+                let row = rows.row(test as usize);
+                black_box((row.first().copied(), row.last().copied(), stakes[test as usize].cost));
             }
-            batch.iter().for_each(|&test| self.enqueue(test, self.score(test)));
+            for (&test, score) in batch.iter().zip(scores) {
+                *score = stakes[test as usize].score(G::gain(rows.row(test as usize), weights));
+            }
+        };
+        let mut scores = std::mem::take(&mut self.scores);
+        scores.resize(tests.len(), None);
+        if tests.len() * (rows.items().len() / rows.len() + ITEMS_A_FETCH) < LEAST_SHARED_ITEMS {
+            tests.chunks(BATCH).zip(scores.chunks_mut(BATCH)).for_each(score_batch);
+        } else {
+            tests.par_chunks(BATCH).zip(scores.par_chunks_mut(BATCH)).for_each(score_batch);
         }
+        tests.iter().zip(&scores).for_each(|(&test, &score)| self.enqueue(test, score));
+        self.scores = scores;
     }
 
     fn pass(&mut self, test: TestIndex) {
@@ -145,7 +158,7 @@ impl<G: Gain, R: Borrow<Rows<G>>> Iterator for Greedy<G, R> {
                         self.enqueue_all(self.twins.next(test).as_slice());
                         return Some(test);
                     }
-                    self.enqueue(test, self.score(test));
+                    self.enqueue_all(&[test]);
                 }
                 None => match self.queue.open_next_band() {
                     Some(tests) => self.enqueue_all(&tests),

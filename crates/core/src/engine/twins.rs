@@ -5,11 +5,14 @@
 use std::cmp::Reverse;
 use std::hash::Hasher;
 
+use rayon::prelude::*;
 use rustc_hash::FxHasher;
 
 use super::Gain;
 use super::score::{Score, Stake};
 use crate::{Rows, TestIndex};
+
+const LEAST_SHARED_TESTS: usize = 1024;
 
 pub(super) struct Twins {
     /// The best test of each set of twins.
@@ -23,15 +26,19 @@ pub(super) struct Twins {
 impl Twins {
     pub fn new<G: Gain>(rows: &Rows<G>, weights: &[G::Weight], stakes: &[Stake]) -> Self {
         let (mut first_scores, mut scoring, mut scoreless) = (Vec::new(), Vec::new(), Vec::new());
-        for (test, (row, stake)) in (0..).zip(rows.iter().zip(stakes)) {
-            let score = stake.score(G::gain(row, weights));
+        let measure = |(test, stake): (usize, &Stake)| {
+            (stake.score(G::gain(rows.row(test), weights)), hash(rows.row(test)))
+        };
+        let measures: Vec<_> =
+            stakes.par_iter().enumerate().with_min_len(LEAST_SHARED_TESTS).map(measure).collect();
+        for (test, (score, hash)) in (0..).zip(measures) {
             first_scores.push(score.unwrap_or_default());
             match score {
-                Some(score) => scoring.push((hash(row), Reverse(score), test)),
+                Some(score) => scoring.push((hash, Reverse(score), test)),
                 None => scoreless.push(test),
             }
         }
-        scoring.sort_unstable();
+        scoring.par_sort_unstable();
         let identities =
             |test: TestIndex| rows.row(test as usize).iter().map(|item| item.identity());
         let (mut leaders, mut successors) = (Vec::new(), vec![None; stakes.len()]);
@@ -39,6 +46,8 @@ impl Twins {
             leaders.push(set[0].2);
             set.windows(2).for_each(|pair| successors[pair[0].2 as usize] = Some(pair[1].2));
         }
+        // Rows are fetched faster in the order in which they lie.
+        leaders.sort_unstable();
         Self { leaders, scoreless, first_scores, successors }
     }
 

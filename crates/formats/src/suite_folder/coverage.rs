@@ -6,7 +6,8 @@ use std::path::Path;
 use firstfail_core::{Readers, Rows, Suite, make_set};
 
 use super::unit_lists::{self, UnitNames, read_rows};
-use super::{ids_or_blank, units};
+use super::units::Units;
+use super::{ids_or_blank, numbers};
 use crate::folder::{COVERAGE, COVERAGE_PAIRS, FUNCTION_COVERAGE, Folder, LOAD_TIME, READS, TESTS};
 use crate::names::Names;
 use crate::table::{Links, Table, write_if_any};
@@ -14,10 +15,22 @@ use crate::{FileError, text};
 
 const READ_COLUMNS: [&str; 2] = ["test", "path"];
 
-pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<(), FileError> {
+/// `coverage.txt` as it stands, if it holds only numbers. This needs no other file to be read.
+pub(super) fn read_numbers(folder: &Folder) -> Option<Rows> {
+    let most_tests = folder.find(TESTS)?.metadata().ok()?.len();
+    numbers::read(&folder.find(COVERAGE)?, most_tests as usize)
+}
+
+pub(super) fn read(
+    folder: &Folder,
+    ids: &Names,
+    units: Option<Units>,
+    numbers: Option<Rows>,
+    suite: &mut Suite,
+) -> Result<(), FileError> {
     let tests = suite.tests.len();
     let mut names = UnitNames::default();
-    if let Some(units) = units::read(folder)? {
+    if let Some(units) = units {
         suite.source = Some(units.source);
         suite.functions_unknown = units.functions_unknown;
         names = UnitNames { names: units.names, are_declared: true };
@@ -28,7 +41,12 @@ pub(super) fn read(folder: &Folder, ids: &Names, suite: &mut Suite) -> Result<()
             let message = format!("there are both {COVERAGE} and {pairs}; keep one");
             return Err(FileError::new(&folder.path, message));
         }
-        (Some(path), None) => Some(read_rows(&path, tests, &mut names)?),
+        (Some(path), None) => {
+            let is_numbered_once = names.are_declared || folder.find(LOAD_TIME).is_none();
+            let numbers = numbers.filter(|rows| rows.len() == tests && is_numbered_once);
+            let rows = numbers.and_then(|rows| names.adopt(rows));
+            Some(rows.map_or_else(|| read_rows(&path, tests, &mut names), Ok)?)
+        }
         (None, Some(path)) => Some(read_pairs(&path, ids, tests, &mut names)?),
         (None, None) => None,
     };

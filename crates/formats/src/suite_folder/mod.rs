@@ -7,6 +7,7 @@ mod changes;
 mod coverage;
 mod export;
 mod faults;
+mod numbers;
 pub(crate) mod profile;
 mod tests_file;
 mod unit_lists;
@@ -26,9 +27,11 @@ pub fn read(path: &Path) -> Result<Suite, FileError> {
     if has_history && folder.find(TESTS).is_none() {
         return history_folder::read_folder(&folder);
     }
-    let (tests, ids) = tests_file::read(&folder)?;
+    let declared = || Ok::<_, FileError>((tests_file::read(&folder)?, units::read(&folder)?));
+    let (declared, numbers) = rayon::join(declared, || coverage::read_numbers(&folder));
+    let ((tests, ids), units) = declared?;
     let mut suite = Suite { tests, ..Suite::default() };
-    coverage::read(&folder, &ids, &mut suite)?;
+    coverage::read(&folder, &ids, units, numbers, &mut suite)?;
     suite.changes = changes::read(&folder, &ids)?;
     if let Some(source) = &suite.source {
         units::respell(&mut suite.changes, source);

@@ -29,39 +29,31 @@ impl UnitNames {
             .ok_or_else(|| format!("unit `{}` {}", excerpt(name), not_in(UNITS)))
     }
 
-    /// Appends the units of a line. Loading a large suite spends its time here, so a known
-    /// number is recognised in the same pass that finds its end.
+    /// Turns rows of units' numbers into rows of their indexes, unless one is unknown.
+    pub fn adopt(&self, numbers: Rows) -> Option<Rows> {
+        let columns = numbers.columns();
+        if !self.are_declared {
+            // Gaps are harmless, but each takes memory.
+            return (columns <= numbers.items().len() + (1 << 16)).then_some(numbers);
+        }
+        let index = |number: u32| self.names.get_numbered(number as usize);
+        if (0..columns as u32).all(|number| index(number) == Some(number)) {
+            return Some(numbers);
+        }
+        numbers.renumbered(index)
+    }
+
+    /// Appends the units of a line.
     pub fn parse(&mut self, line: &str, units: &mut Vec<UnitIndex>) -> Result<(), String> {
-        let bytes = line.as_bytes();
-        let mut start = 0;
-        while start < bytes.len() {
-            let (mut end, mut number) = (start, 0_usize);
-            while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
-                number = number.wrapping_mul(10).wrapping_add(usize::from(digit - b'0'));
-                end += 1;
-            }
-            let is_number = bytes.get(end).is_none_or(|&byte| byte == b' ')
-                && (1..=9).contains(&(end - start))
-                && bytes[start] != b'0';
-            if let Some(unit) = self.names.get_numbered(number).filter(|_| is_number) {
-                units.push(unit);
-            } else {
-                end += bytes[end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
-                if end > start {
-                    units.push(self.parse_name(&line[start..end])?);
-                }
-            }
-            start = end + 1;
+        for name in line.split_ascii_whitespace() {
+            units.push(self.parse_name(name)?);
         }
         Ok(())
     }
 
     /// `1,2,3` would pass for one unit, and give a wrong order without a word.
-    #[inline(never)]
     fn parse_name(&mut self, name: &str) -> Result<UnitIndex, String> {
-        if self.are_declared
-            && let Some(unit) = self.names.get(name)
-        {
+        if let Some(unit) = self.names.get(name) {
             return Ok(unit);
         }
         let is_separator = |c: char| matches!(c, ',' | ';') || c.is_whitespace();
