@@ -24,8 +24,9 @@ mod shim;
 mod state;
 mod words;
 
+pub use cache::folder as cache_folder;
 pub use command::TestCommand;
-pub use process::was_interrupted;
+pub use process::{family, link_program as symlink, was_interrupted};
 pub use protocol::{
     Event, Footprint, ListedTest, Listing, Outline, Plan, RecordRequest, Setting, TestResult,
     Workers,

@@ -1,6 +1,7 @@
 //! Child processes, signals and local sockets: all that is particular to an operating system.
 
 mod child;
+pub mod family;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

@@ -61,7 +61,7 @@ fn forward(number: i32, is_from_a_program: bool) {
     }
 }
 
-fn send(signal: Signal, to: Grouping) {
+pub(super) fn send(signal: Signal, to: Grouping) {
     let children = CHILDREN.lock().expect("no holder panics");
     children
         .iter()

@@ -7,10 +7,10 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-pub use rustix::process::{Pid, Signal};
+pub use rustix::process::{Pid, Signal, getpid as own_pid};
 
 pub use super::signals::was_interrupted;
-pub(super) use super::signals::{deliver, forget, watch};
+pub(super) use super::signals::{deliver, forget, send, watch};
 
 /// Why no runner can be controlled on this system, if none can.
 pub const UNSUPPORTED: Option<&str> = None;

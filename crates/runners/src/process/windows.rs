@@ -21,12 +21,17 @@ impl Pid {
     }
 }
 
+pub fn own_pid() -> Pid {
+    Pid(process::id())
+}
+
 /// Every signal ends a process at once.
 pub struct Signal;
 
 impl Signal {
     pub const INT: Self = Self;
     pub const KILL: Self = Self;
+    pub const TERM: Self = Self;
 }
 
 /// Never, since Ctrl-C ends us.
@@ -52,6 +57,8 @@ pub fn replace_process(command: &mut Command) -> io::Error {
 pub(super) fn deliver(_: Signal, Pid(pid): Pid, _: Grouping) {
     Command::new("taskkill").args(["/F", "/T", "/PID", &pid.to_string()]).output().ok();
 }
+
+pub(super) fn send(_: Signal, _: Grouping) {}
 
 pub(super) fn lead_group(_: &mut Command) {}
 
