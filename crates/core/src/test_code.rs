@@ -10,6 +10,11 @@ use crate::{Function, Source, Suite};
 const TEST_FOLDERS: [&str; 3] = ["tests", "test", "__tests__"];
 
 impl Suite {
+    /// Whether a file is named or placed like tests and their helpers.
+    pub fn looks_like_test_code(path: &str) -> bool {
+        test_folder(path).is_some() || has_test_name(path) || path.ends_with("conftest.py")
+    }
+
     /// For each function of `source`, whether it is the tests' own code.
     pub(crate) fn test_functions(&self, source: &Source) -> Vec<bool> {
         let defining: FxHashSet<&str> =

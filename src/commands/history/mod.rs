@@ -3,7 +3,7 @@
 mod import;
 mod replay;
 mod why;
-mod wording;
+pub(super) mod wording;
 
 use super::Common;
 

@@ -2,7 +2,7 @@
 
 mod ci;
 mod demo;
-mod lines;
+pub(super) mod lines;
 mod record;
 mod run;
 

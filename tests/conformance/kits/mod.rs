@@ -10,11 +10,12 @@ mod jvm;
 mod nextest;
 pub mod pytest;
 pub mod python;
+mod skip;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 pub use self::pytest::Pytest;
+pub use self::skip::skip;
 use crate::project::Project;
 
 /// What a test does. The code under test is the same in every language:
@@ -80,13 +81,4 @@ fn value(function: &str) -> (&'static str, u32) {
         "label" => ("depot", 505),
         _ => panic!("there is no function {function}"),
     }
-}
-
-/// Says so past the harness's capture; under CI, fails instead.
-pub fn skip(missing: &str) {
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    assert!(std::env::var_os("CI").is_none(), "{test} needs {missing}");
-    std::io::stderr()
-        .write_all(format!("SKIPPED {test}: it needs {missing}\n").as_bytes())
-        .unwrap();
 }

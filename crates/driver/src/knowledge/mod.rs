@@ -23,7 +23,7 @@ use self::code::Code;
 use self::edits::Reading;
 pub use self::standing::Standings;
 pub use self::text::Text;
-pub use self::view::View;
+pub use self::view::{View, median};
 use crate::Project;
 use crate::git::{self, Comparison};
 use crate::patterns::Patterns;

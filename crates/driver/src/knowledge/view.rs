@@ -181,7 +181,7 @@ fn history(runs: &[Run], heirs: &[Option<TestIndex>]) -> Vec<Run> {
 }
 
 /// The lower of the middle two, since noise only ever adds time.
-fn median(mut values: Vec<f64>) -> Option<f64> {
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -20,16 +20,21 @@ pub(super) fn replace(
     write: impl FnOnce(&Path) -> Result<(), FileError>,
 ) -> Result<Vec<String>, FileError> {
     let failed = |error: io::Error| FileError::new(path, error);
-    if !path.exists() {
-        fs::create_dir_all(path).map_err(failed)?;
-    }
-    let old = earlier_export(&Folder::open(path)?)?;
+    let old = prepare(path)?;
     let scratch = tempfile::Builder::new().prefix(MANIFEST).tempdir_in(path).map_err(failed)?;
     write(scratch.path())?;
     let names: Vec<&str> =
         ALL_FILES.into_iter().filter(|name| scratch.path().join(name).exists()).collect();
     install(scratch.path(), path, &old, names.clone()).map_err(failed)?;
     Ok(names.into_iter().map(String::from).collect())
+}
+
+/// Makes the folder, and lists the files that an export there would replace.
+pub(super) fn prepare(path: &Path) -> Result<Vec<PathBuf>, FileError> {
+    if !path.exists() {
+        fs::create_dir_all(path).map_err(|error| FileError::new(path, error))?;
+    }
+    earlier_export(&Folder::open(path)?)
 }
 
 /// The files of the last export, provided that no suite file in the folder is the user's.

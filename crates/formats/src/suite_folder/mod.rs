@@ -61,6 +61,11 @@ pub fn write(suite: &Suite, path: &Path) -> Result<Vec<String>, FileError> {
     })
 }
 
+/// Makes the folder, and fails now if [`write()`] would refuse it.
+pub fn check_writable(path: &Path) -> Result<(), FileError> {
+    export::prepare(path).map(drop)
+}
+
 /// The ids of `tests`, or one empty cell, so that whatever they belong to still gets a row.
 fn ids_or_blank<'a>(suite: &'a Suite, tests: &[TestIndex]) -> Vec<&'a str> {
     if tests.is_empty() { vec![""] } else { suite.ids(tests) }
