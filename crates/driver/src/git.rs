@@ -74,7 +74,8 @@ fn compare(root: &Path, commit: &str, against: &str) -> Result<Comparison> {
     Ok(Comparison { against: against.to_owned(), files })
 }
 
-fn git(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+/// What git prints; an error if it fails.
+pub fn git(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     let mut command = Command::new("git");
 
     command.arg("--no-optional-locks").args(arguments).current_dir(root);

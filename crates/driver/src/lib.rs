@@ -8,6 +8,7 @@ pub mod profile;
 mod project;
 mod run;
 pub mod sync;
+pub mod trial;
 
 pub use project::Project;
 pub use run::{

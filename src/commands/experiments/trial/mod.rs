@@ -1,0 +1,90 @@
+//! `firstfail trial`.
+
+mod lines;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use firstfail_core::running::Budget;
+use firstfail_driver::Project;
+use firstfail_driver::trial::{self, Faults, Options};
+
+use crate::commands::Common;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "firstfail trial (--revert <N> | --patches <DIR>) --out <SUITE> [OPTIONS] -- <COMMAND>...",
+    group = clap::ArgGroup::new("faults").required(true),
+    after_help = "It works in a copy of the project. Run it again to go on after an interruption."
+)]
+pub struct Arguments {
+    /// Undo, one at a time, the source changes of the latest N commits that have some
+    #[arg(long, value_name = "N", group = "faults")]
+    revert: Option<NonZeroUsize>,
+    /// Try each .patch or .diff file in a folder; those in one subfolder make one version
+    #[arg(long, value_name = "DIR", group = "faults")]
+    patches: Option<PathBuf>,
+    /// The suite folder to write
+    #[arg(long, value_name = "SUITE", required_unless_present = "serve")]
+    out: Option<PathBuf>,
+    /// A shell command that builds what the test command needs, as CTest does
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<OsString>,
+    /// When a test counts as hanging [default: 10s more than five times the slowest]
+    #[arg(long, value_name = "TIME", value_parser = seconds)]
+    timeout: Option<f64>,
+    /// Run only the tests that a patch can reach
+    #[arg(long)]
+    affected: bool,
+    /// Set a patch aside once over 20% of the tests reveal it; `study` leaves such faults out
+    #[arg(long)]
+    skip_trivial: bool,
+    /// Time the tests anew, and keep the faults found so far
+    #[arg(long)]
+    retime: bool,
+    /// Forget what an earlier trial found
+    #[arg(long)]
+    restart: bool,
+    /// Work in this folder, and leave the copy there [default: your cache folder]
+    #[arg(long, value_name = "DIR")]
+    work: Option<PathBuf>,
+    /// Carry out one pass of a trial
+    #[arg(long, hide = true, group = "faults")]
+    serve: Option<PathBuf>,
+    /// The test command [default: `command` or `[runner]` in firstfail.toml]
+    #[arg(value_name = "COMMAND", trailing_var_arg = true)]
+    words: Vec<OsString>,
+}
+
+impl Arguments {
+    pub fn execute(self, common: &Common) -> anyhow::Result<()> {
+        if let Some(request) = self.serve {
+            return trial::serve(&request);
+        }
+        let reverts = self.revert.map(|count| Faults::Reverts(count.get()));
+        let options = Options {
+            faults: reverts.or(self.patches.map(Faults::Patches)).expect("clap requires one"),
+            out: self.out.expect("clap requires it"),
+            work: self.work,
+            build: self.build,
+            timeout: self.timeout,
+            only_affected: self.affected,
+            skips_trivial: self.skip_trivial,
+            retimes: self.retime,
+            restarts: self.restart,
+            worker: vec![std::env::current_exe()?.into(), "trial".into(), "--serve".into()],
+        };
+        let project = Project::find(common.store.as_deref())?;
+        let findings = trial::hold(&project, &options, &self.words, &lines::tell)?;
+        lines::warn_of_gaps(&findings.suite);
+        Ok(common.format.print(&lines::Summary::new(findings, &options.out))?)
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(Budget::Seconds(seconds)) => Ok(seconds),
+        _ => Err("write a time such as 30s or 2m"),
+    }
+}
