@@ -48,7 +48,8 @@ def watch(
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-        start_new_session=True,
+        # A new session would also leave the scheduling group, and the priority, of the benchmark.
+        process_group=0,
     )
 
     def kill() -> None:
