@@ -1,7 +1,82 @@
-//! `go test`.
+//! `go test`, which runs the tests of a package in the order of their source.
 
-use crate::{Recognition, TestCommand};
+mod binary;
+mod coverage;
+mod flags;
+mod inventory;
+mod launch;
+mod mark;
+mod pattern;
+mod recording;
+mod replay;
+mod scout;
+mod source;
+mod terse;
+mod test_code;
+mod transcript;
+mod whole;
 
-pub fn recognize(_command: &TestCommand) -> Option<Recognition> {
-    None
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+
+use self::flags::Flags;
+use self::inventory::Inventory;
+use crate::{
+    Capabilities, Conductor, Ending, Pass, Recognition, Runner, Setting, TestCommand,
+    was_interrupted,
+};
+
+struct Go {
+    command: TestCommand,
+    flags: Flags,
+    /// From the main pass.
+    inventory: OnceLock<Inventory>,
+}
+
+pub fn recognize(command: &TestCommand) -> Option<Recognition> {
+    let flags = Flags::parse(command)?;
+    let wants_help = flags.passed.has(&["-h", "-help", "--help"]);
+    if wants_help || ["c", "n", "list"].iter().any(|name| flags.is_on(name)) {
+        return Some(Recognition::NoTests);
+    }
+    let runner = Go { command: command.clone(), flags, inventory: OnceLock::new() };
+    Some(Recognition::Runner(Box::new(runner)))
+}
+
+impl Runner for Go {
+    fn name(&self) -> &'static str {
+        "go test"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            reorders_tests: false,
+            records_as_it_runs: false,
+            fails_mid_line: false,
+            source_suffixes: &[".go"],
+        }
+    }
+
+    fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
+        let inventory = if pass.is_aside() {
+            self.inventory.get().context("no test was listed")?
+        } else {
+            let inventory = Inventory::take(&self.command, self.flags.clone())?;
+            self.inventory.get_or_init(|| inventory)
+        };
+        conductor.begin(Setting { description: inventory.description.clone(), alters_code: false });
+        let plan = conductor.plan(inventory.listing.clone());
+        if let Pass::Scout { limit, .. } = pass {
+            let code = scout::run(inventory, &plan.order, *limit, conductor)?;
+            return Ok(Ending { code, is_interrupted: was_interrupted(), warning: None });
+        }
+        let (mut ending, outcomes) = whole::run(inventory, &plan, pass.is_aside(), conductor)?;
+        if *pass == Pass::Record && !was_interrupted() {
+            let trouble = recording::run(inventory, &plan.record, &outcomes, conductor).err();
+            let warning = trouble.map(|error| format!("cannot take coverage: {error:#}"));
+            ending.warning = ending.warning.or(warning);
+        }
+        Ok(Ending { is_interrupted: was_interrupted(), ..ending })
+    }
 }

@@ -182,6 +182,7 @@ impl Inventory {
                     container: binary.binary_id.clone(),
                     file: file.clone(),
                     tier: priority.to_string(),
+                    is_isolated: true,
                     ..ListedTest::default()
                 };
                 found.push((Test { binary: position, name, priority, is_ignored }, listed));

@@ -83,7 +83,7 @@ impl<'a> Recorder<'a> {
         };
         for (test, footprint) in self.unread.par_drain(..).map(read).collect::<Vec<_>>() {
             match footprint {
-                Ok(footprint) => drop(conductor.observe(Event::Covered(test, footprint))),
+                Ok(footprint) => _ = conductor.observe(Event::Covered(test, footprint)),
                 Err(error) => self.trouble = Some(coverage::warning(error)),
             }
         }

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+from_conda go go=1.26
