@@ -6,6 +6,7 @@ mod knowledge;
 mod patterns;
 pub mod profile;
 mod project;
+pub mod report;
 mod run;
 pub mod sync;
 pub mod trial;
