@@ -1,7 +1,7 @@
 //! The `firstfail` command line.
 
 mod commands;
-mod html;
+mod document;
 mod output;
 mod plots;
 

@@ -53,6 +53,11 @@ pub fn number(value: f64) -> String {
 /// Stands in a table for a value that is not known.
 pub const NO_VALUE: &str = "-";
 
+/// `value`, or else [`NO_VALUE`].
+pub fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| NO_VALUE.to_owned(), |value| value.to_string())
+}
+
 /// Writes rows in aligned columns. The last is not padded, which makes it the place for long ids.
 pub fn write_table(out: &mut dyn Write, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
     const WIDEST: usize = 80;

@@ -12,7 +12,9 @@ function paginate(section) {
   const buttons = [...section.querySelectorAll("button")];
   const model = body.rows[0];
   const size = body.rows.length;
-  const first = [...body.rows].map((row) => [...row.cells].map((cell) => cell.textContent).join("\t"));
+  const first = [...body.rows].map((row) =>
+    [...row.cells].map((cell) => cell.textContent).join("\t"),
+  );
   const rows = first.concat(later.split("\n"));
   let matches = rows;
   let start = 0;

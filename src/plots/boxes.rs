@@ -20,11 +20,19 @@ pub struct BoxRow<'a> {
     pub values: Vec<(f64, String)>,
 }
 
-/// `reference` is a value to draw a line at, with its name.
-pub fn boxes(titles: Titles, axis: Axis, rows: &[BoxRow], reference: (f64, &str)) -> Plot {
+/// `reference` is a value to draw a line at, with its name. `keys` explain colours.
+pub fn boxes(
+    titles: Titles,
+    axis: Axis,
+    rows: &[BoxRow],
+    reference: (f64, &str),
+    keys: &[(Colour, &str)],
+) -> Plot {
     const DASHED: &str = r#"stroke="currentColor" stroke-dasharray="4 3""#;
     const HOLLOW: &str = r#"fill="none" stroke="currentColor" stroke-opacity=".7""#;
+    const BOX: &str = r#"stroke="currentColor" fill="currentColor" fill-opacity=".18""#;
     const SOLID: &str = r#"fill="currentColor""#;
+    let is_few = rows.iter().all(|row| row.values.len() <= FEW);
     let mut canvas = Canvas::new(axis, NAMES, ROW * rows.len() as f64);
     let line = format!("M{:.1} {}V{}", canvas.x(reference.0), canvas.y(0.0), canvas.y(1.0));
     canvas.path(line, Colour::Grey, DASHED, "");
@@ -39,12 +47,7 @@ pub fn boxes(titles: Titles, axis: Axis, rows: &[BoxRow], reference: (f64, &str)
         );
         let [first, second, third] = summary.quartiles.map(|value| 100.0 * value);
         let tip = format!("{label}: quartiles {first:.2}, {second:.2} and {third:.2}");
-        canvas.path(
-            outline,
-            *colour,
-            r#"stroke="currentColor" fill="currentColor" fill-opacity=".18""#,
-            &tip,
-        );
+        canvas.path(outline, *colour, BOX, &tip);
         canvas.path(
             format!("M{median:.1} {top}v15"),
             *colour,
@@ -52,7 +55,7 @@ pub fn boxes(titles: Titles, axis: Axis, rows: &[BoxRow], reference: (f64, &str)
             "",
         );
         for (value, name) in values {
-            if values.len() <= FEW || summary.outliers.contains(value) {
+            if is_few || summary.outliers.contains(value) {
                 let tip = format!("{name}: {:.2}", 100.0 * value);
                 canvas.path(mark(DOT, [canvas.x(*value), y]), *colour, HOLLOW, &tip);
             }
@@ -60,12 +63,13 @@ pub fn boxes(titles: Titles, axis: Axis, rows: &[BoxRow], reference: (f64, &str)
         let tip = format!("{label}: mean {:.2}", 100.0 * summary.mean);
         canvas.path(mark(DIAMOND, [canvas.x(summary.mean), y]), *colour, SOLID, &tip);
     }
-    let is_few = rows.iter().all(|row| row.values.len() <= FEW);
-    let labels = ["mean", if is_few { "one version" } else { "outlier" }, reference.1];
+    let mut labels = vec!["mean", if is_few { "one version" } else { "outlier" }, reference.1];
+    labels.extend(keys.iter().map(|key| key.1));
     canvas.legend(&labels, |canvas, index, [x, y]| match index {
         0 => canvas.path(mark(DIAMOND, [x, y]), Colour::Grey, SOLID, ""),
         1 => canvas.path(mark(DOT, [x, y]), Colour::Grey, HOLLOW, ""),
-        _ => canvas.path(format!("M{x} {y}m-9 0h18"), Colour::Grey, DASHED, ""),
+        2 => canvas.path(format!("M{x} {y}m-9 0h18"), Colour::Grey, DASHED, ""),
+        key => canvas.path(format!("M{x} {y}m-8-5h16v10h-16z"), keys[key - 3].0, BOX, ""),
     });
     canvas.finish(titles)
 }

@@ -5,17 +5,15 @@ use std::fmt::Display;
 use askama::filters::{Html, escape};
 
 use super::{Plot, Titles};
-use crate::html::visible;
+use crate::document::visible;
 use crate::output::number;
 
 const WIDTH: f64 = 520.0;
 const TOP: f64 = 56.0;
 const RIGHT: f64 = WIDTH - 20.0;
 /// Below the frame, for the horizontal axis.
-const FOOT: f64 = 46.0;
+const FOOT: f64 = 48.0;
 const LINE: f64 = 18.0;
-/// About the widest that a letter is, on average, in any font.
-const LETTER: f64 = 6.9;
 
 /// Colours that stay apart for colour-blind readers, after Okabe and Ito.
 #[derive(Clone, Copy)]
@@ -98,13 +96,13 @@ impl<'a> Canvas<'a> {
             let x = canvas.x(tick);
             canvas.add(format_args!(r#"<path class="grid" d="M{x:.1} {TOP}V{bottom}"/>"#));
             canvas.text(
-                [x, bottom + 16.0],
+                [x, bottom + 18.0],
                 r#"class="faint" text-anchor="middle""#,
                 &number(100.0 * tick),
             );
         }
         canvas.text(
-            [left.midpoint(RIGHT), bottom + 35.0],
+            [left.midpoint(RIGHT), bottom + 37.0],
             r#"text-anchor="middle""#,
             horizontal.label,
         );
@@ -170,19 +168,14 @@ impl<'a> Canvas<'a> {
     /// Labels in as many columns as fit. `sample` draws each one's mark around a point.
     pub fn legend(&mut self, labels: &[&str], mut sample: impl FnMut(&mut Self, usize, [f64; 2])) {
         const MARK: f64 = 28.0;
-        const LONGEST: usize = 60;
-        let longest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
-        let width = MARK + LETTER * longest.min(LONGEST) as f64 + 10.0;
+        let labels: Vec<String> = labels.iter().map(|it| fitted(it, RIGHT - 20.0 - MARK)).collect();
+        let width = MARK + labels.iter().map(|it| text_width(it)).fold(0.0, f64::max) + 10.0;
         let columns = (((WIDTH - 20.0) / width) as usize).max(1);
         for (index, label) in labels.iter().enumerate() {
             let x = 20.0 + width * (index % columns) as f64;
             let y = self.end + LINE * (index / columns) as f64 + 10.0;
             sample(self, index, [x + 10.0, y]);
-            // The end of a path tells the most.
-            let excess = label.chars().count().saturating_sub(LONGEST);
-            let kept = label.chars().skip(excess + usize::from(excess > 0));
-            let label: String = (excess > 0).then_some('…').into_iter().chain(kept).collect();
-            self.text([x + MARK, y + 4.0], "", &label);
+            self.text([x + MARK, y + 4.0], "", label);
         }
         self.end += LINE * labels.len().div_ceil(columns) as f64 + 6.0;
     }
@@ -201,6 +194,28 @@ impl<'a> Canvas<'a> {
         );
         Plot { name: name.to_owned(), title: title.to_owned(), svg }
     }
+}
+
+/// A generous guess, since the reader's fonts are not known.
+fn text_width(text: &str) -> f64 {
+    let width = |letter: char| match letter {
+        'm' | 'w' | 'M' | 'W' | '@' | '%' | '\u{2000}'.. => 12.5,
+        'A'..='Z' | '&' | '<' | '>' | '=' | '+' | '#' | '~' | '^' => 9.5,
+        'i' | 'l' | 't' | 'f' | 'r' | ' ' | '.' | ':' | '-' | '/' => 4.8,
+        _ => 7.7,
+    };
+    text.chars().map(width).sum()
+}
+
+/// As much of the end of `label` as fits, since the end of a path tells the most.
+fn fitted(label: &str, room: f64) -> String {
+    let label = visible(label);
+    let shortened = label.char_indices().map(|(start, _)| format!("…{}", &label[start..]));
+    [label.clone()]
+        .into_iter()
+        .chain(shortened)
+        .find(|it| text_width(it) <= room)
+        .unwrap_or_default()
 }
 
 fn escaped(text: &str) -> String {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::wording::duration;
 use crate::commands::Common;
 use crate::commands::suites::load;
-use crate::html::{Destinations, Document, Table};
+use crate::document::{Destinations, Document, Table};
 use crate::output::{NO_VALUE, Printable, counted};
 use crate::plots::{self, Axis, Curve, Titles};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use firstfail_core::risk::{self, Explanation};
 use firstfail_core::{Change, Ranked, Suite, Technique, wording};
+use firstfail_driver::report::Uncovered;
 use serde::Serialize;
 
 use super::wording::{duration, lines as line_numbers};
@@ -36,7 +37,7 @@ struct Why<'a> {
     moved: usize,
     tests: Vec<Test<'a>>,
     /// Absent where coverage cannot tell.
-    uncovered: Option<Vec<Uncovered<'a>>>,
+    uncovered: Option<Vec<Uncovered>>,
     #[serde(skip)]
     in_full: bool,
 }
@@ -58,13 +59,6 @@ struct Test<'a> {
 struct Reason {
     reason: String,
     share: f64,
-}
-
-#[derive(Serialize)]
-struct Uncovered<'a> {
-    file: &'a str,
-    function: &'a str,
-    lines: Vec<u32>,
 }
 
 impl Arguments {
@@ -97,12 +91,12 @@ impl Arguments {
             Test { rank, test: &test.id, moves, cost, criticality, reasons, summary, stakes }
         };
         Ok(common.format.print(&Why {
-            changed_files: changed_files(change),
+            changed_files: change.map(Change::altered_files).unwrap_or_default(),
             runs: experience.runs,
             total: ranking.len(),
             moved: ranking.iter().filter(|ranked| ranked.moves).count(),
             tests: chosen.iter().zip(explanations).map(test).collect(),
-            uncovered: change.and_then(|change| uncovered(&suite, change)),
+            uncovered: change.and_then(|change| Uncovered::of(&suite, change)),
             in_full: self.test.is_some(),
         })?)
     }
@@ -150,23 +144,6 @@ fn reasons(explanation: &Explanation, runs: u32) -> (Vec<Reason>, String) {
     let brief = wording::brief(explanation, runs);
     let brief = if brief.is_empty() { "nothing points to it".to_owned() } else { brief.join("; ") };
     (reasons.iter().map(|it| Reason { reason: words(it), share: it.share }).collect(), brief)
-}
-
-fn changed_files(change: Option<&Change>) -> Vec<&str> {
-    let edits = change.iter().flat_map(|change| &change.edits).filter(|edit| edit.alters_file());
-    let mut files: Vec<&str> = edits.map(|edit| edit.file.as_str()).collect();
-    files.sort_unstable();
-    files.dedup();
-    files
-}
-
-fn uncovered<'a>(suite: &'a Suite, change: &'a Change) -> Option<Vec<Uncovered<'a>>> {
-    let entry = |risk::Gap { place, lines }: risk::Gap<'a>| Uncovered {
-        file: place.file,
-        function: place.function,
-        lines,
-    };
-    Some(risk::gaps(suite, change)?.into_iter().map(entry).collect())
 }
 
 impl Printable for Why<'_> {
@@ -218,12 +195,12 @@ impl Why<'_> {
         if !lines.is_empty() {
             writeln!(out, "\nChanged lines that no test covers:")?;
         }
-        for &Uncovered { file, function, ref lines } in lines {
+        for Uncovered { file, function, lines } in lines {
             let place = wording::place(risk::Place { file, function });
             writeln!(out, "  {place}, {}", line_numbers(lines))?;
         }
         if !files.is_empty() {
-            let files = output::some_of(files.iter().map(|it| it.file));
+            let files = output::some_of(files.iter().map(|it| &it.file));
             writeln!(out, "\nNo test is known to run or read {files}.")?;
         }
         Ok(())

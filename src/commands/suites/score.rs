@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 
 use super::{LevelOption, load};
 use crate::commands::Common;
-use crate::html::{Destinations, Document, Table};
+use crate::document::{Destinations, Document, Table};
 use crate::output::{self, Printable, counted};
 use crate::plots::{self, Axis, Curve, Plot, Titles};
 

@@ -55,6 +55,11 @@ impl Paired {
             a12: (pooled[..n].iter().sum::<f64>() / count - (count + 1.0) / 2.0) / count,
         })
     }
+
+    /// Whether the signed-rank test finds, at this level, a difference in the direction of the mean.
+    pub fn ranks_agree(&self, level: f64) -> bool {
+        self.p_wilcoxon < level && self.rank_biserial * self.difference > 0.0
+    }
 }
 
 /// Holm's correction of a family of p values, which holds however they depend on each other.

@@ -70,7 +70,7 @@ pub struct Version {
     pub faults: FaultCounts,
     /// The classes and costings that it has a fault for.
     pub cells: Vec<Cell>,
-    /// Its faults one by one, but for those that an earlier version has too.
+    /// Its faults one by one, but for twins and those that an earlier version has too.
     pub(super) singles: Vec<Single>,
 }
 

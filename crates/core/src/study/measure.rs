@@ -39,7 +39,7 @@ pub(super) fn all(subjects: &[Subject], design: &Design) -> Data {
     let cells = || data.versions.iter().flat_map(|version| &version.cells);
     let is_measured = |&it: &Technique| cells().any(|cell| cell.score(it).is_some());
     data.techniques = techniques.iter().copied().filter(is_measured).collect();
-    data.omissions = omissions::of(subjects, &data, &lacks);
+    data.omissions = omissions::of(subjects, &data, &lacks, design);
     data
 }
 
@@ -60,6 +60,7 @@ impl Bench<'_> {
     ) -> (Vec<Version>, Vec<(Technique, Lack)>) {
         let mut drafts = versions::drafts(self.suite, self.design);
         let counts: Vec<_> = drafts.iter().map(|draft| draft.counts(self.suite)).collect();
+        let twins = versions::twins(self.suite);
         let widest = self.classes[self.classes.len() - 1];
         let has_time = self.suite.tests.iter().any(|test| test.cost > 0.0);
         for draft in &mut drafts {
@@ -78,7 +79,7 @@ impl Bench<'_> {
                 let scores = known.iter().map(|(technique, all)| (*technique, all[at])).collect();
                 let share = tests.len() as f64 / self.suite.tests.len() as f64;
                 let is_first = index == 0 || change.is_some() || self.design.each_fault;
-                is_first.then_some(Single { share, scores })
+                (is_first && !twins[fault]).then_some(Single { share, scores })
             };
             Version {
                 subject,
@@ -137,7 +138,7 @@ impl Bench<'_> {
         let mut means = vec![Score::default(); faults.len()];
         for seed in (0..seeds).map(|offset| self.design.seed.wrapping_add(offset.into())) {
             let order = technique.order(self.suite, change, seed).map_err(|error| match error {
-                RankError::Needs(_, missing) => Lack::Data(missing),
+                RankError::Needs(_, missing) => Lack::from(missing),
                 RankError::UnknownTechnique(_) => unreachable!("no name is parsed here"),
             })?;
             for (mean, score) in means.iter_mut().zip(each_alone(self.suite, &order.tests, &faults))

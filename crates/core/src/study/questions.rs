@@ -131,7 +131,8 @@ impl Questions {
         let of_pairs = |pairs| points(data, class, pairs, false);
         let selves: Vec<[usize; 2]> = (1..=9).map(|number| [number; 2]).collect();
         // A lone fault's cost cancels out, so the algorithms cannot differ.
-        let can_differ = data.blocks(class).any(|(_, cell)| cell.faults > 1);
+        let can_differ =
+            data.versions.iter().any(|it| it.cell(class, true).is_some_and(|cell| cell.faults > 1));
         let algorithms = if can_differ { points(data, class, &selves, true) } else { Vec::new() };
         Self {
             hardness: class,

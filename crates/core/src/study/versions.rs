@@ -1,5 +1,7 @@
 //! Dividing a subject's faults among its versions.
 
+use rustc_hash::FxHashSet;
+
 use super::{Design, Facts, FaultCounts, Subject};
 use crate::{Change, Fault, Level, LineKind, Rows, Suite};
 
@@ -10,6 +12,17 @@ pub(super) struct Draft<'a> {
     pub change: Option<&'a Change>,
     /// Positions in the suite's faults.
     pub faults: Vec<usize>,
+}
+
+/// By fault, whether an earlier one of its change has just the same tests. No order can tell the
+/// two apart, so they are one piece of evidence.
+pub(super) fn twins(suite: &Suite) -> Vec<bool> {
+    let mut seen = FxHashSet::default();
+    suite
+        .faults
+        .iter()
+        .map(|it| !it.tests.is_empty() && !seen.insert((&it.change, &it.tests)))
+        .collect()
 }
 
 /// The versions that have a revealed fault. A fault that names no change is in all of them.
@@ -25,7 +38,10 @@ pub(super) fn drafts<'a>(suite: &'a Suite, design: &Design) -> Vec<Draft<'a>> {
         Draft { name: &fault.id, change, faults: vec![at] }
     };
     let mut drafts: Vec<Draft> = match suite.changes.as_slice() {
-        _ if design.each_fault => suite.faults.iter().enumerate().map(alone).collect(),
+        _ if design.each_fault => {
+            let twins = twins(suite);
+            suite.faults.iter().enumerate().filter(|&(at, _)| !twins[at]).map(alone).collect()
+        }
         [] => vec![Draft { name: "", change: None, faults: all().collect() }],
         changes => changes.iter().map(of_change).collect(),
     };

@@ -4,13 +4,13 @@ use firstfail_core::Technique;
 use firstfail_core::study::{FEWEST_VERSIONS, Outcome, Recommendation, Study};
 
 use super::words::{self, amount, lead, listed, p_phrase};
-use crate::html::{Document, Table};
+use crate::document::{Document, Table};
 
 pub fn share(value: f64) -> String {
     format!("{}%", amount(100.0 * value))
 }
 
-pub fn add(document: &mut Document, study: &Study) {
+pub fn add(document: &mut Document, study: &Study, has_random_profile: bool) {
     let Recommendation { technique, hardness, rivals, savings, .. } = &study.recommendation;
     document.heading("Recommendation");
     let mut sentences = vec![format!(
@@ -35,6 +35,9 @@ pub fn add(document: &mut Document, study: &Study) {
             test.unwrap_or_default()
         ));
     }
+    if has_random_profile {
+        sentences.push("The techniques ranked by random criticalities; for advice on a real project, leave out --random-profile.".to_owned());
+    }
     document.paragraph(sentences.join(" "));
     let rows = savings.iter().map(|saving| {
         let is_timed =
@@ -45,7 +48,7 @@ pub fn add(document: &mut Document, study: &Study) {
     });
     document.table(Table::new(
         "Mean wait for a fault; the costs that trial and export write are seconds",
-        ["subject", "own order", "random", technique.name(), "saved", "unit"],
+        ["subject", "own order", "random", "recommended", "saved", "unit"],
         rows,
     ));
     document.paragraph(verdict(&study.recommendation));
@@ -60,6 +63,10 @@ fn verdict(recommendation: &Recommendation) -> String {
             share(own)
         );
     }
+    let advice = match technique {
+        Technique::Random => "No technique beats a shuffle, so use random".to_owned(),
+        _ => format!("Use {technique}"),
+    };
     let gain = match 100.0 * (1.0 - own / native_share) {
         saved if saved > 0.0 => format!("That saves {saved:.0}% of the wait"),
         _ => "So it saves no time, and gains only by finding the costly faults sooner".to_owned(),
@@ -69,7 +76,7 @@ fn verdict(recommendation: &Recommendation) -> String {
         format!("; but choosing for each version on the others alone gives {held_out} of the cost, which is the fairer forecast")
     });
     format!(
-        "Use {technique}: a fault shows after {} of the suite's cost, against {} in its own order. {gain}{}.",
+        "{advice}: a fault shows after {} of the suite's cost, against {} in its own order. {gain}{}.",
         share(own),
         share(native_share),
         held_out.unwrap_or_default()

@@ -49,21 +49,23 @@ pub fn boxes(Study { data, classes, .. }: &Study, has_random_profile: bool) -> V
             axis,
             &rows,
             (standing(Technique::Random)?.mean, "random's mean"),
+            &[
+                (Colour::Orange, "total"),
+                (Colour::Blue, "additional"),
+                (Colour::Green, "not in the thesis"),
+            ],
         ))
     };
     classes.iter().filter_map(plot).collect()
 }
 
 fn colour(technique: Technique) -> Colour {
-    use Technique::{
-        AcovFunc, AcovStat, FiAcovFuncBdiff, FiAcovStatBdiff, Native, Oracle, Random, Risk,
-    };
+    use Technique::{AcovFunc, AcovStat, FiAcovFuncBdiff, FiAcovStatBdiff, Native, Oracle, Random};
     match technique {
         Random | Native | Oracle => Colour::Grey,
-        Risk => Colour::Green,
         AcovStat | AcovFunc | FiAcovFuncBdiff | FiAcovStatBdiff => Colour::Blue,
         _ if technique.label().is_some() => Colour::Orange,
-        _ => Colour::Purple,
+        _ => Colour::Green,
     }
 }
 
@@ -79,11 +81,8 @@ pub fn scatter(
     for point in &contrast.points {
         let [first, second] = point.techniques.map(words::short);
         let name = format!("{}, {first}", words::version(data, &data.versions[point.version]));
-        let label = if first == second {
-            "T1 to T9".to_owned()
-        } else {
-            format!("{first} against {second}")
-        };
+        let label =
+            if first == second { "T1 to T9".to_owned() } else { format!("{first} vs {second}") };
         let point = ([point.values[1], point.values[0]], name);
         match clouds.iter_mut().find(|cloud| cloud.label == label) {
             Some(cloud) => cloud.points.push(point),

@@ -22,7 +22,7 @@ use self::questions::Answer;
 use self::values::Value;
 use crate::commands::Common;
 use crate::commands::suites::load;
-use crate::html::{Destinations, Document};
+use crate::document::{Destinations, Document};
 use crate::output::Printable;
 
 #[derive(clap::Args)]

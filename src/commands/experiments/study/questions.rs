@@ -3,13 +3,13 @@
 use firstfail_core::Technique;
 use firstfail_core::statistics::{Correlation, Paired};
 use firstfail_core::study::{
-    Class, Contrast, FEWEST_VERSIONS, Finding, NEAR, Outcome, Questions, Study, Trend,
+    Class, Contrast, FEWEST_VERSIONS, Finding, NEAR, Outcome, Questions, SIGNIFICANCE, Study, Trend,
 };
 use serde::Serialize;
 
 use super::figures::Sides;
 use super::words::{self, interval, lead, listed, p_phrase, points};
-use crate::output::counted;
+use crate::output::{counted, or_none};
 
 #[derive(Serialize)]
 pub struct Answer<'a> {
@@ -17,7 +17,9 @@ pub struct Answer<'a> {
     pub question: &'static str,
     /// The class that it rests on; RQ2 uses all.
     hardness: Option<&'static str>,
-    pub answer: String,
+    pub answer: &'static str,
+    /// The figures behind it, in words.
+    pub grounds: String,
     pub thesis: &'static str,
     /// `None` if the data lacks what the thesis compared.
     pub finding: Option<Finding>,
@@ -101,45 +103,56 @@ pub fn answers(study: &Study) -> Vec<Answer<'_>> {
     let Questions { hardness, random, trend, feedback, granularity, change, algorithm } =
         &study.questions;
     let class = study.classes.iter().find(|it| it.hardness == *hardness).expect("it has faults");
+    let hardness = Some(hardness.class_name());
+    let (answer, grounds) = against_random(class, random.as_ref());
     let first = Answer {
         id: "RQ1",
         question: "Does prioritization beat a random order?",
-        hardness: Some(hardness.class_name()),
-        answer: against_random(class, random.as_ref()),
+        hardness,
+        answer,
+        grounds,
         thesis: "T4, T5 and T9 beat random",
         finding: random.as_ref().map(|it| it.finding),
         evidence: random.as_ref().map(Evidence::Contrast),
         sides: None,
     };
+    let needs = "coverage, and one of T4, T5 and T9";
+    let (answer, grounds) = trend.as_ref().map_or_else(|| left_out(needs), by_hardness);
     let second = Answer {
         id: "RQ2",
         question: "Does the hardness of faults matter?",
         hardness: None,
-        answer: trend
-            .as_ref()
-            .map_or_else(|| left_out("coverage, and one of T4, T5 and T9"), by_hardness),
+        answer,
+        grounds,
         thesis: "the lead over random shrinks as faults get easier",
         finding: trend.as_ref().map(|it| it.finding),
         evidence: trend.as_ref().map(Evidence::Trend),
         sides: None,
     };
     let contrasts = [feedback, granularity, change, algorithm].map(Option::as_ref);
-    let others = QUESTIONS.iter().zip(contrasts).map(|(question, contrast)| Answer {
-        id: question.id,
-        question: question.text,
-        hardness: first.hardness,
-        answer: contrast.map_or_else(|| left_out(question.needs), |it| contrasted(question, it)),
-        thesis: question.thesis,
-        finding: contrast.map(|it| it.finding),
-        evidence: contrast.map(Evidence::Contrast),
-        sides: Some(&question.sides),
+    let others = QUESTIONS.iter().zip(contrasts).map(|(question, contrast)| {
+        let (answer, grounds) =
+            contrast.map_or_else(|| left_out(question.needs), |it| contrasted(question, it));
+        Answer {
+            id: question.id,
+            question: question.text,
+            hardness,
+            answer,
+            grounds,
+            thesis: question.thesis,
+            finding: contrast.map(|it| it.finding),
+            evidence: contrast.map(Evidence::Contrast),
+            sides: Some(&question.sides),
+        }
     });
-    let others: Vec<Answer> = others.collect();
     [first, second].into_iter().chain(others).collect()
 }
 
-fn left_out(needs: &str) -> String {
-    format!("Left out: it needs {needs}.")
+/// An answer and its grounds.
+type Reply = (&'static str, String);
+
+fn left_out(needs: &str) -> Reply {
+    ("Left out.", format!("It needs {needs}."))
 }
 
 /// `+3.20 points (95% interval +1.00 to +5.40, p = 0.012, 8 versions)`.
@@ -162,40 +175,44 @@ fn at_both_levels(Contrast { by_version, by_subject, .. }: &Contrast) -> String 
     }
 }
 
-fn against_random(class: &Class, winners: Option<&Contrast>) -> String {
+fn against_random(class: &Class, winners: Option<&Contrast>) -> Reply {
+    // The suite's own order is no prioritization.
+    let techniques = || class.against_random.iter().filter(|it| it.first != Technique::Native);
     let with = |outcome| {
-        let found = class.against_random.iter().filter(|it| it.outcome == outcome);
+        let found = techniques().filter(|it| it.outcome == outcome);
         Some(listed(found.map(|it| it.first))).filter(|names| !names.is_empty())
     };
-    let mut sentences = vec![match with(Outcome::Better) {
-        Some(names) => format!("Yes. Significantly better than random: {names}."),
+    let Some(best) = techniques().next().map(|it| it.first) else {
+        return left_out("a technique beside random and native");
+    };
+    let verdict = match with(Outcome::Better) {
+        Some(_) => "Yes.",
         None if winners.is_some_and(|it| it.outcome == Outcome::Better) => {
-            "Yes, though no single technique's lead survives the correction.".to_owned()
+            "Yes, but no one technique stands out."
         }
-        None if class.against_random.iter().all(|it| it.outcome != Outcome::Unclear) => {
-            "No.".to_owned()
-        }
-        None => UNCLEAR.to_owned(),
-    }];
+        None if with(Outcome::Unclear).is_none() => "No.",
+        None => UNCLEAR,
+    };
+    let mut sentences = Vec::from_iter(
+        with(Outcome::Better).map(|names| format!("Significantly better than random: {names}.")),
+    );
     sentences.extend(with(Outcome::Worse).map(|names| format!("Significantly worse: {names}.")));
     let mean = |technique| {
         class.techniques.iter().find(|it| it.technique == technique).map(|it| points(it.mean))
     };
-    if let Some(best) = class.against_random.first().map(|it| it.first) {
-        let [own, random] = [best, Technique::Random].map(|it| words::or_none(mean(it)));
-        sentences.push(format!("The best mean is {own}, by {best}, and random has {random}."));
-    }
+    let [own, random] = [best, Technique::Random].map(|it| or_none(mean(it)));
+    sentences.push(format!("The best mean is {own}, by {best}, and random has {random}."));
     if let Some(winners) = winners {
         let names = listed(winners.pairs.iter().map(|pair| words::short(pair.first)));
         sentences.push(format!("The mean lead of {names} is {}.", at_both_levels(winners)));
     }
-    sentences.join(" ")
+    (verdict, sentences.join(" "))
 }
 
-fn by_hardness(Trend { leads, correlation, finding }: &Trend) -> String {
+fn by_hardness(Trend { leads, correlation, finding }: &Trend) -> Reply {
     let verdict = match finding {
-        Finding::Holds => "Yes: the lead over random shrinks as faults get easier.",
-        Finding::DoesNotHold => "Yes, but the lead over random grows as faults get easier.",
+        Finding::Holds => "Yes, easier faults leave a smaller lead.",
+        Finding::DoesNotHold => "Yes, easier faults give a larger lead.",
         Finding::Undecided => UNCLEAR,
     };
     let leads = leads.iter().map(|it| {
@@ -209,13 +226,16 @@ fn by_hardness(Trend { leads, correlation, finding }: &Trend) -> String {
         ),
         None => "The faults are too few or too alike for a test.".to_owned(),
     };
-    format!(
-        "{verdict} The mean lead of the thesis's winners (those of T4, T5 and T9 that could run) is {}. {test}",
-        listed(leads)
+    let leads = listed(leads);
+    (
+        verdict,
+        format!(
+            "The mean lead over random of those of T4, T5 and T9 that could run is {leads}. {test}"
+        ),
     )
 }
 
-fn contrasted(question: &Question, contrast: &Contrast) -> String {
+fn contrasted(question: &Question, contrast: &Contrast) -> Reply {
     let verdict = match contrast.outcome {
         Outcome::Better => question.verdicts[0],
         Outcome::Worse => question.verdicts[1],
@@ -228,11 +248,30 @@ fn contrasted(question: &Question, contrast: &Contrast) -> String {
         [Some(own), Some(other)] => format!(" Its standard deviation is {own}, against {other}."),
         _ => String::new(),
     };
-    format!(
-        "{verdict} APFDc {first} differs from that {second} by {}. It is higher in {above:.0}% of {} \
-         and lower in {below:.0}%; {near:.0}% are within {} points.{spread}",
+    let grounds = format!(
+        "APFDc {first} differs from that {second} by {}. It is higher in {above:.0}% of {} \
+         and lower in {below:.0}%; {near:.0}% are within {} points.{spread}{}",
         at_both_levels(contrast),
         counted(contrast.points.len(), "pair"),
         100.0 * NEAR,
-    )
+        caveats(contrast),
+    );
+    (verdict, grounds)
+}
+
+/// What a mean alone would hide.
+fn caveats(Contrast { by_version, outcome, pairs, .. }: &Contrast) -> String {
+    let has = |outcome| pairs.iter().any(|pair| pair.outcome == outcome);
+    let mut caveats = String::new();
+    if matches!(outcome, Outcome::Better | Outcome::Worse) && !by_version.ranks_agree(SIGNIFICANCE)
+    {
+        let p = p_phrase(by_version.p_wilcoxon);
+        caveats += &format!(
+            " Wilcoxon's test ({p}) does not confirm it, so it may rest on a few versions."
+        );
+    }
+    if has(Outcome::Better) && has(Outcome::Worse) {
+        caveats += " The pairs of techniques differ in direction.";
+    }
+    caveats
 }

@@ -5,8 +5,8 @@ use firstfail_core::study::{Design, Finding, Study};
 use super::questions::{Answer, Evidence};
 use super::words::{self, listed};
 use super::{advice, figures, tables};
-use crate::html::Document;
-use crate::output::counted;
+use crate::document::{Document, Table};
+use crate::output::{counted, or_none};
 
 /// A table of more versions than this goes with the details.
 const MOST_LISTED_VERSIONS: usize = 25;
@@ -23,7 +23,7 @@ pub fn document(study: &Study, design: &Design, answers: &[Answer]) -> Document 
     materials(&mut document, study);
     results(&mut document, study, design);
     questions(&mut document, study, design, answers);
-    advice::add(&mut document, study);
+    advice::add(&mut document, study, design.random_profile);
     document
 }
 
@@ -85,7 +85,7 @@ fn results(document: &mut Document, study: &Study, design: &Design) {
     if classes.iter().any(|class| class.techniques.iter().any(|it| it.values.n < class.versions)) {
         document.paragraph(
             "A mean marked * lacks some versions. It is adjusted by how much easier or harder those \
-             are for the other techniques.",
+             are for the other techniques. The plots are not adjusted.",
         );
     }
     document.plots(figures::boxes(study, design.random_profile));
@@ -108,10 +108,17 @@ fn results(document: &mut Document, study: &Study, design: &Design) {
          The oracle knows the faults, and takes part in no test."
     });
     document.table(tables::anovas("Techniques within each class", within()));
-    document.table(tables::anovas(
-        "All factors, on the versions with a fault of every class; an effect that never varies is left out",
-        factorial.iter().map(|anova| ("each class", anova)),
-    ));
+    if let Some(anova) = factorial {
+        if anova.by_version.iter().any(|effect| effect.name != "technique") {
+            let caption = "All factors, on the versions with a fault of every class";
+            document.table(tables::anovas(caption, [("each", anova)].into_iter()));
+        } else {
+            document.paragraph(
+                "Hardness and the fault cost algorithm have no test here, since they make no \
+                 difference within a version, as when each has one fault.",
+            );
+        }
+    }
     let mut pairs = Document::new("Every pair of techniques");
     for class in classes {
         let caption = format!(
@@ -133,19 +140,26 @@ fn questions(document: &mut Document, study: &Study, design: &Design, answers: &
          Wilcoxon's are corrected for the table's rows by Holm's method.",
         words::faults(focus)
     ));
+    let rows = answers.iter().map(|it| {
+        let finding = it.finding.map(|finding| match finding {
+            Finding::Holds => "holds",
+            Finding::DoesNotHold => "does not hold",
+            Finding::Undecided => "undecided",
+        });
+        [it.id.to_owned(), it.thesis.to_owned(), or_none(finding)]
+    });
+    document.table(Table::new("", ["question", "the thesis found that", "here"], rows));
     for answer in answers {
         document.subheading(format!("{}. {}", answer.id, answer.question));
-        document.paragraph(&answer.answer);
-        if let Some(finding) = answer.finding {
-            let finding = match finding {
-                Finding::Holds => "That holds here",
-                Finding::DoesNotHold => "That does not hold here",
-                Finding::Undecided => "This data neither confirms nor refutes that",
-            };
-            document.paragraph(format!("The thesis found that {}. {finding}.", answer.thesis));
-        }
-        if let (Some(Evidence::Contrast(contrast)), Some(sides)) = (answer.evidence, answer.sides) {
-            document.plots([figures::scatter(study, sides, contrast, design.random_profile)]);
+        let plotted = match answer.evidence {
+            Some(Evidence::Contrast(contrast)) => answer.sides.zip(Some(contrast)),
+            _ => None,
+        };
+        document.plots(
+            plotted.map(|(sides, it)| figures::scatter(study, sides, it, design.random_profile)),
+        );
+        document.paragraph(format!("{} {}", answer.answer, answer.grounds));
+        if let Some((_, contrast)) = plotted {
             document.table(tables::comparisons("", &contrast.pairs));
         } else if answer.id == "RQ1" {
             against_random(document, study);

@@ -6,8 +6,9 @@ use firstfail_core::study::{
 };
 use firstfail_core::{Hardness, Technique};
 
-use super::words::{self, amount, coded, interval, lead, or_none, p_value, points};
-use crate::html::Table;
+use super::words::{self, amount, coded, interval, lead, p_value, points};
+use crate::document::Table;
+use crate::output::or_none;
 
 const COUNTS: [&str; 5] = ["hard", "moderate", "easy", "trivial", "unrevealed"];
 

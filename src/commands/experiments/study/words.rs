@@ -4,7 +4,7 @@ use firstfail_core::statistics::Paired;
 use firstfail_core::study::{Data, Version};
 use firstfail_core::{Hardness, Technique};
 
-use crate::output::NO_VALUE;
+use crate::output::or_none;
 
 /// A fraction in percent, as the thesis prints APFDc.
 pub fn points(value: f64) -> String {
@@ -34,10 +34,6 @@ pub fn amount(value: f64) -> String {
     let decimals =
         if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 9.0) };
     format!("{value:.*}", decimals as usize)
-}
-
-pub fn or_none(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| NO_VALUE.to_owned(), |value| value.to_string())
 }
 
 /// `T4 acov-stat`, `risk`.

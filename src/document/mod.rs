@@ -1,7 +1,7 @@
 //! Results of several parts, written once and shown as text, Markdown or one HTML file.
 
+mod html;
 mod markdown;
-mod page;
 mod saving;
 mod text;
 
@@ -33,8 +33,8 @@ pub struct Table {
     caption: String,
     header: Vec<String>,
     rows: Vec<Vec<String>>,
-    /// How many rows text and Markdown show. A page has them all.
-    shown: usize,
+    /// How many rows text and Markdown show, if not all. A page has them all.
+    shown: Option<usize>,
 }
 
 impl Document {
@@ -87,16 +87,17 @@ impl Table {
     ) -> Self {
         let rows = rows.into_iter().map(|row| row.into_iter().map(visible).collect());
         let header = header.into_iter().map(visible).collect();
-        Self { caption: visible(caption), header, rows: rows.collect(), shown: usize::MAX }
+        Self { caption: visible(caption), header, rows: rows.collect(), shown: None }
     }
 
     pub fn showing(self, shown: usize) -> Self {
-        Self { shown, ..self }
+        Self { shown: Some(shown), ..self }
     }
 
     /// The rows for text and Markdown, and a line on those left out.
     fn abridged(&self) -> (&[Vec<String>], Option<String>) {
-        let (shown, rest) = self.rows.split_at(self.shown.min(self.rows.len()));
+        let (shown, rest) =
+            self.rows.split_at(self.shown.unwrap_or(usize::MAX).min(self.rows.len()));
         (shown, (!rest.is_empty()).then(|| format!("… and {} more.", rest.len())))
     }
 

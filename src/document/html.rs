@@ -6,6 +6,8 @@ use super::{Block, Document, Table};
 
 /// A longer table is shown a page at a time: a browser takes many seconds to lay out 100,000 rows.
 const PAGE_ROWS: usize = 100;
+/// For a list of which the first few rows matter most.
+const BRIEF_PAGE_ROWS: usize = 15;
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -38,7 +40,8 @@ impl Document {
 
 impl Table {
     fn first_page(&self) -> &[Vec<String>] {
-        &self.rows[..self.rows.len().min(PAGE_ROWS)]
+        let size = if self.shown.is_some() { BRIEF_PAGE_ROWS } else { PAGE_ROWS };
+        &self.rows[..self.rows.len().min(size)]
     }
 
     /// The rows after the first page, for its script. No cell holds a tab or a line break.
