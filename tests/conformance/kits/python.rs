@@ -9,13 +9,16 @@ const PLUGINS: &str = include_str!("requirements.txt");
 /// The folder of programs of an environment with this pytest, on the first of these Pythons that
 /// is installed and can make one.
 pub fn environment(pythons: &[&str], pytest: &str, with_plugins: bool) -> Option<PathBuf> {
-    let parent = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let requirements = format!("pytest=={pytest}\n{}", if with_plugins { PLUGINS } else { "" });
+    let name = format!("pytest-{pytest}{}", if with_plugins { "-plugins" } else { "" });
+    install(pythons, &name, &requirements)
+}
+
+/// The same for any `requirements`.
+pub fn install(pythons: &[&str], name: &str, requirements: &str) -> Option<PathBuf> {
+    let parent = Path::new(env!("CARGO_TARGET_TMPDIR"));
     for version in pythons {
-        let name = format!(
-            "python-{version}-pytest-{pytest}{}",
-            if with_plugins { "-plugins" } else { "" }
-        );
+        let name = format!("python-{version}-{name}");
         let (folder, lock) =
             (parent.join(&name), fs::File::create(parent.join(name + ".lock")).unwrap());
         lock.lock().unwrap();
@@ -33,9 +36,9 @@ pub fn environment(pythons: &[&str], pytest: &str, with_plugins: bool) -> Option
             continue;
         }
         let wanted = folder.join("wanted.txt");
-        fs::write(&wanted, &requirements).unwrap();
+        fs::write(&wanted, requirements).unwrap();
         let pip = Command::new(programs.join("python"))
-            .args(["-m", "pip", "install", "-r"])
+            .args(["-m", "pip", "install", "--no-compile", "-r"])
             .arg(&wanted)
             .output()
             .unwrap();
