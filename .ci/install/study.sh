@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+from_debian chromium chromium fonts-dejavu-core
