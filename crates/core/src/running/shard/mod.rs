@@ -99,14 +99,14 @@ impl Workload {
             let pieces = self.pieces(kinship, keeps_functions);
             let packer = Packer::new(self, &pieces, count, at_risk);
             for singled_out in SINGLED_OUT {
-                let balance = packer.pack(singled_out * count);
-                let to_beat = balance.slowest() * (1.0 + NEGLIGIBLE);
-                let is_tight = balance.slowest() <= packer.bound * (1.0 + NEGLIGIBLE);
-                if best.as_ref().is_none_or(|best| best.slowest() > to_beat) {
-                    best = Some(balance);
-                }
-                if is_tight {
-                    break;
+                let beats = |seconds: f64| {
+                    best.as_ref().is_none_or(|best| best.slowest() > seconds * (1.0 + NEGLIGIBLE))
+                };
+                if beats(packer.bound) {
+                    let balance = packer.pack(singled_out * count);
+                    if beats(balance.slowest()) {
+                        best = Some(balance);
+                    }
                 }
             }
         }

@@ -11,7 +11,8 @@ use crate::running::Workload;
 const GIANT: f64 = 0.9;
 /// The share of a shard's time that may go on repeating set-up in order to start a test at risk.
 const REPEATED_SETUP: f64 = 0.01;
-const BISECTIONS: usize = 32;
+/// How near the search for the smallest capacity has to come, as a share of it.
+const PRECISION: f64 = 1e-6;
 
 pub struct Packer<'a> {
     workload: &'a Workload,
@@ -78,10 +79,7 @@ impl<'a> Packer<'a> {
         let rests = self.rests(&start);
         let mut best = self.fill(&start, &rests, f64::INFINITY).expect("everything fits");
         let mut too_small = self.bound.max(start.slowest());
-        for _ in 0..BISECTIONS {
-            if best.slowest() <= too_small {
-                break;
-            }
+        while best.slowest() > too_small * (1.0 + PRECISION) {
             let capacity = too_small.midpoint(best.slowest());
             match self.fill(&start, &rests, capacity) {
                 Some(bins) => best = bins,
