@@ -68,7 +68,7 @@ fn verdict(recommendation: &Recommendation) -> String {
         _ => format!("Use {technique}"),
     };
     let gain = match 100.0 * (1.0 - own / native_share) {
-        saved if saved > 0.0 => format!("That saves {saved:.0}% of the wait"),
+        saved if saved > 0.0 => format!("That saves {:.0}% of the wait", saved.min(99.0)),
         _ => "So it saves no time, and gains only by finding the costly faults sooner".to_owned(),
     };
     let held_out = held_out_share.map(share).filter(|held_out| *held_out != share(own));

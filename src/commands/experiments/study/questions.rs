@@ -201,7 +201,8 @@ fn against_random(class: &Class, winners: Option<&Contrast>) -> Reply {
         class.techniques.iter().find(|it| it.technique == technique).map(|it| points(it.mean))
     };
     let [own, random] = [best, Technique::Random].map(|it| or_none(mean(it)));
-    sentences.push(format!("The best mean is {own}, by {best}, and random has {random}."));
+    sentences
+        .push(format!("The best technique, {best}, has a mean of {own}, and random has {random}."));
     if let Some(winners) = winners {
         let names = listed(winners.pairs.iter().map(|pair| words::short(pair.first)));
         sentences.push(format!("The mean lead of {names} is {}.", at_both_levels(winners)));
