@@ -75,7 +75,7 @@ pub fn affected_runs_everything_for_a_file_that_it_cannot_place(kit: &'static dy
 
 pub fn affected_keeps_a_failing_test_and_the_tests_that_always_run(kit: &'static dyn Kit) {
     let project = Project::learned(kit, &USUAL);
-    project.configure("always = ['*plain']\n");
+    project.configure("always = ['*plain*']\n");
     project.run("--affected").passes().ran_only(&["b1_plain"]);
     project.edit("depot", "202", "203");
     project.run("").fails();
