@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::slice::Iter;
 
 use serde::Deserialize;
 
@@ -142,23 +143,18 @@ fn in_manager(manager: &str, words: &[String], folder: &Path, depth: usize) -> O
     if ["exec", "x", "dlx", "node"].contains(&verb) {
         return Some(launched(words.as_slice(), &folder, depth));
     }
-    let is_run = ["run", "run-script"].contains(&verb);
-    if is_run {
+    if ["run", "run-script"].contains(&verb) {
         verb = next_operand(&mut words, &mut folder)?;
-    } else if ["t", "tst"].contains(&verb) && manager != "yarn" {
+    } else if ["test", "t", "tst"].contains(&verb) {
         verb = "test";
+    } else if manager == "npm" {
+        return None;
     }
-    let mut arguments: Vec<String> = words.cloned().collect();
-    if manager == "npm" {
-        // npm has commands of its own, and keeps the options before `--` for itself.
-        let own = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
-        let own: Vec<String> = arguments.drain(..own).collect();
-        let mut own = own.iter();
-        while !own.as_slice().is_empty() {
-            next_operand(&mut own, &mut folder).or(own.as_slice().is_empty().then_some(""))?;
-        }
-        (is_run || verb == "test").then_some(())?;
+    // npm keeps the options before `--` for itself.
+    while manager == "npm" && words.as_slice().first().is_some_and(|word| word != "--") {
+        take_word(&mut words, &mut folder)?;
     }
+    let arguments: Vec<String> = words.cloned().collect();
     let home = folder.ancestors().find(|folder| folder.join("package.json").is_file())?;
     let Package { scripts } = read_json(&home.join("package.json"))?;
     if !scripts.contains_key(verb) {
@@ -174,24 +170,19 @@ fn in_manager(manager: &str, words: &[String], folder: &Path, depth: usize) -> O
     Some(found.flatten().collect())
 }
 
-/// The next word that is no option of the package manager's. Options can move `folder`.
-fn next_operand<'a>(
-    words: &mut std::slice::Iter<'a, String>,
-    folder: &mut PathBuf,
-) -> Option<&'a str> {
-    loop {
-        let word = words.as_slice().first()?;
-        let (option, value) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
-        if WORKSPACE_WORDS.contains(&option) {
-            return None;
-        }
-        words.next();
-        if FOLDER_OPTIONS.contains(&option) {
-            folder.push(value.or_else(|| words.next().map(String::as_str))?);
-        } else if !word.starts_with('-') {
-            return Some(word);
-        }
+/// The next word that is no option of the package manager's.
+fn next_operand<'a>(words: &mut Iter<'a, String>, folder: &mut PathBuf) -> Option<&'a str> {
+    std::iter::from_fn(|| take_word(words, folder)).find(|word| !word.starts_with('-'))
+}
+
+/// One of the package manager's own words. An option can move `folder`, or lead out of sight.
+fn take_word<'a>(words: &mut Iter<'a, String>, folder: &mut PathBuf) -> Option<&'a str> {
+    let word = words.next()?;
+    let (option, value) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
+    if FOLDER_OPTIONS.contains(&option) {
+        folder.push(value.or_else(|| words.next().map(String::as_str))?);
     }
+    (!WORKSPACE_WORDS.contains(&option)).then_some(word)
 }
 
 /// `arguments` go to the script's last step.

@@ -20,6 +20,8 @@ pub struct Layout {
     pub origins: Vec<PathBuf>,
     /// Where the module starts in the script. The runner's wrapper comes before.
     start: u32,
+    /// The counts from when it was loaded, which list all its outermost functions.
+    functions: Vec<Counts>,
     /// For a file that ran as it is written.
     points: Vec<Point>,
     /// For one that was transformed: its source map's, and the offset of each generated line.
@@ -43,9 +45,6 @@ struct Block {
     count: u64,
 }
 
-/// A function, in an order that puts each before those inside it.
-type Span<'a> = (u32, Reverse<u32>, &'a str);
-
 /// A script's lines. Each belongs to one function, and has run if that function's part of it has.
 pub struct Lines {
     /// Ascending, and only those of the function that owns their line.
@@ -53,13 +52,15 @@ pub struct Lines {
     pub functions: Vec<(String, Vec<u32>)>,
 }
 
+/// An outermost function, with all those inside it. V8 lists an inner function only if the outer one
+/// ran, and a file's outline must not depend on which tests were recorded.
+#[derive(Default)]
 struct Function {
-    /// It starts with the name of the function around it, and is empty for top-level code.
+    /// Unique in its file, and empty for top-level code.
     name: String,
-    is_anonymous: bool,
-    end: u32,
-    first_line: u32,
-    last_line: u32,
+    is_named: bool,
+    offsets: Range<u32>,
+    lines: BTreeSet<u32>,
 }
 
 impl Layout {
@@ -86,34 +87,48 @@ impl Layout {
         Some(points)
     }
 
-    /// V8 also counts the runner's wrapper, the module itself and a class's initializers as functions.
-    fn span<'a>(&self, counts: &'a Counts) -> Option<Span<'a>> {
-        let (whole, name) = (counts.ranges.first()?, counts.function_name.as_str());
-        let is_module =
-            whole.start_offset < self.start || (whole.start_offset == 0 && name.is_empty());
-        (!is_module && !name.starts_with('<')).then_some((
-            whole.start_offset,
-            Reverse(whole.end_offset),
-            name,
-        ))
+    /// Top-level code comes first.
+    fn functions(&self) -> Vec<Function> {
+        let span = |counts: &'_ Counts| {
+            let (whole, name) = (counts.ranges.first()?, counts.function_name.clone());
+            // V8 also counts the runner's wrapper, the module and a class's fields as functions.
+            let is_module =
+                whole.start_offset < self.start || (whole.start_offset == 0 && name.is_empty());
+            let is_function = !is_module && !name.starts_with('<');
+            is_function.then_some((whole.start_offset, Reverse(whole.end_offset), name))
+        };
+        let mut functions = vec![Function::default()];
+        let mut namesakes: FxHashMap<String, usize> = FxHashMap::default();
+        for (start, Reverse(end), name) in
+            self.functions.iter().filter_map(span).collect::<BTreeSet<_>>()
+        {
+            if functions.last().is_some_and(|outer| start < outer.offsets.end) {
+                continue;
+            }
+            let count = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let is_named = !name.is_empty();
+            let name = if is_named && count == 1 { name } else { format!("{name}<{count}>") };
+            functions.push(Function {
+                name,
+                is_named,
+                offsets: start..end,
+                lines: BTreeSet::new(),
+            });
+        }
+        functions
     }
 }
 
 impl Lines {
-    /// V8 lists a function only if the one around it ran, so `counts` should be those of all tests.
-    pub fn new<'a>(layout: &Layout, counts: impl Iterator<Item = &'a Counts>) -> Option<Self> {
+    pub fn new(layout: &Layout) -> Option<Self> {
         let points = layout.points().filter(|points| !points.is_empty())?;
-        let spans: BTreeSet<Span> = counts.filter_map(|counts| layout.span(counts)).collect();
-        let mut functions = nest(&spans);
-        let mut holders = vec![0; points.len()];
-        for (function, &(start, Reverse(end), _)) in (1..).zip(&spans) {
-            holders[within(&points, start..end)].fill(function);
+        let (mut functions, mut holders) = (layout.functions(), vec![0; points.len()]);
+        for (holder, function) in functions.iter().enumerate() {
+            holders[within(&points, function.offsets.clone())].fill(holder);
         }
         let mut lines: BTreeMap<u32, BTreeSet<usize>> = BTreeMap::new();
         for (&(_, line), &holder) in points.iter().zip(&holders) {
-            let function = &mut functions[holder];
-            function.first_line = function.first_line.min(line);
-            function.last_line = function.last_line.max(line);
+            functions[holder].lines.insert(line);
             lines.entry(line).or_default().insert(holder);
         }
         let owners: BTreeMap<u32, usize> =
@@ -153,37 +168,44 @@ fn within(points: &[Point], offsets: Range<u32>) -> Range<usize> {
     from(offsets.start)..from(offsets.end.max(offsets.start))
 }
 
-/// Top-level code, and then a function for each span, with a name of its own.
-fn nest(spans: &BTreeSet<Span>) -> Vec<Function> {
-    let function = |name, is_anonymous, end| Function {
-        name,
-        is_anonymous,
-        end,
-        first_line: u32::MAX,
-        last_line: 0,
-    };
-    let (mut functions, mut open) = (vec![function(String::new(), true, u32::MAX)], vec![0]);
-    let mut namesakes: FxHashMap<(usize, &str), usize> = FxHashMap::default();
-    for &(_, Reverse(end), own) in spans {
-        open.retain(|&outer| functions[outer].end >= end);
-        let parent = *open.last().expect("top-level code holds everything");
-        let count = namesakes.entry((parent, own)).and_modify(|count| *count += 1).or_insert(1);
-        let outer = &functions[parent].name;
-        let joint = if outer.is_empty() { "" } else { "." };
-        let number =
-            if own.is_empty() || *count > 1 { format!("<{count}>") } else { String::new() };
-        let name = format!("{outer}{joint}{own}{number}");
-        open.push(functions.len());
-        functions.push(function(name, own.is_empty(), end));
-    }
-    functions
-}
-
 /// A line that opens a function is that function's, so that an edit below it is seen to be inside.
 /// A callback of one line is only a part of the statement around it.
 fn owner(line: u32, sharers: &BTreeSet<usize>, functions: &[Function]) -> usize {
-    let opening = || sharers.iter().filter(|&&it| it > 0 && functions[it].first_line == line);
-    let long = opening().find(|&&it| functions[it].last_line > line);
-    let named = || opening().find(|&&it| !functions[it].is_anonymous);
+    let opening =
+        || sharers.iter().filter(|&&it| it > 0 && functions[it].lines.first() == Some(&line));
+    let long = opening().find(|&&it| functions[it].lines.len() > 1);
+    let named = || opening().find(|&&it| functions[it].is_named);
     *long.or_else(named).or(sharers.first()).expect("a line has a point")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_line_belongs_to_the_outermost_function_that_an_edit_there_would_be_in() {
+        let text = "a = () => 1\nb = f(() => 2)\nf(() => {\n  g(() => {\n  })\n})\n";
+        let counts = |name: &str, code: &str| {
+            let start = text.find(code).unwrap();
+            let whole = json!({"startOffset": start, "endOffset": start + code.len(), "count": 1});
+            json!({"functionName": name, "ranges": [whole]})
+        };
+        let functions = [
+            counts("", text),
+            counts("a", "() => 1"),
+            counts("", "() => 2"),
+            counts("", "() => {\n  g(() => {\n  })\n}"),
+            counts("", "() => {\n  }"),
+        ];
+        let line = |offset: usize| text[..offset].matches('\n').count() + 1;
+        let points: Vec<_> = (0..text.len()).map(|offset| (offset, line(offset))).collect();
+        let layout = serde_json::from_value(json!({"functions": functions, "points": points}));
+        let outline = [("", vec![2, 6]), ("a", vec![1]), ("<2>", vec![3, 4, 5])];
+        assert_eq!(
+            Lines::new(&layout.unwrap()).unwrap().functions,
+            outline.map(|(name, lines)| (name.to_owned(), lines))
+        );
+    }
 }

@@ -17,17 +17,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::invocation::recognize;
 use self::records::Recording;
-use crate::cache::{self, Embedded};
+use crate::cache::{self, Embedded, embed};
 use crate::plugin::Server;
 use crate::process::Grouping;
 use crate::state::State;
 use crate::{Capabilities, Conductor, Ending, Pass, Runner, TestCommand, was_interrupted};
 
-macro_rules! embed {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("plugin/", $path)))),*] };
-}
-
-const PLUGIN: &[Embedded] = embed![
+const PLUGIN: &[Embedded] = embed!["plugin/":
     "link.cjs",
     "node.sh",
     "options.cjs",

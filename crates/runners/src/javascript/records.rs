@@ -93,17 +93,25 @@ impl<'a> Recording<'a> {
         let mut paths: FxHashMap<PathBuf, Option<String>> = FxHashMap::default();
         let mut relative =
             |path| paths.entry(path).or_insert_with_key(|path| command.relative(path)).clone();
-        let mut shared = BTreeSet::new();
+        let (mut sources, mut shared, start) =
+            (FxHashMap::<String, Source>::default(), BTreeSet::new(), self.start);
         for batch in tests.chunks(BATCH) {
             let records: Vec<(TestIndex, Record)> = batch
                 .par_iter()
                 .filter_map(|&test| Some((test, Record::read(spool, &test.to_string())?)))
                 .collect();
-            let sources = sources(&records, command, spool, self.start);
-            for (path, lines) in sources.values().filter_map(|source| source.lines.as_ref()) {
+            let scripts = records.iter().flat_map(|(_, record)| &record.scripts);
+            let layouts: BTreeSet<&String> = scripts.map(|script| &script.layout).collect();
+            let new: Vec<(String, Source)> = layouts
+                .into_par_iter()
+                .filter(|&name| !sources.contains_key(name))
+                .map(|name| (name.clone(), Source::read(&spool.join(name), command, start)))
+                .collect();
+            for (path, lines) in new.iter().filter_map(|(_, source)| source.lines.as_ref()) {
                 let outline = Outline { path: path.clone(), functions: lines.functions.clone() };
                 self.conductor.observe(Event::Outlined(outline));
             }
+            sources.extend(new);
             for (test, record) in records {
                 let (mut footprint, reads) = record.footprint(&sources);
                 let reads: BTreeSet<String> = reads.into_iter().filter_map(&mut relative).collect();
@@ -151,29 +159,18 @@ impl Record {
     }
 }
 
-/// By the name of their layouts.
-fn sources(
-    records: &[(TestIndex, Record)],
-    command: &TestCommand,
-    spool: &Path,
-    start: SystemTime,
-) -> FxHashMap<String, Source> {
-    let mut counts: FxHashMap<&str, Vec<&Counts>> = FxHashMap::default();
-    for script in records.iter().flat_map(|(_, record)| &record.scripts) {
-        counts.entry(&script.layout).or_default().extend(&script.functions);
-    }
-    let source = |name: &str, counts: Vec<&Counts>| {
-        let Some(layout) = read_json::<Layout>(&spool.join(name)) else {
-            return Source { is_opaque: true, ..Source::default() };
+impl Source {
+    fn read(layout: &Path, command: &TestCommand, run_start: SystemTime) -> Self {
+        let Some(layout) = read_json::<Layout>(layout) else {
+            return Self { is_opaque: true, ..Self::default() };
         };
-        let lines = command.relative(&layout.path).zip(Lines::new(&layout, counts.into_iter()));
+        let lines = command.relative(&layout.path).zip(Lines::new(&layout));
         let modified = layout.path.metadata().and_then(|metadata| metadata.modified());
         let mut wholes = layout.origins;
         wholes.retain(|origin| *origin != layout.path);
         wholes.extend(lines.is_none().then_some(layout.path));
-        Source { lines, wholes, is_opaque: modified.is_ok_and(|time| time > start) }
-    };
-    counts.into_par_iter().map(|(name, counts)| (name.to_owned(), source(name, counts))).collect()
+        Self { lines, wholes, is_opaque: modified.is_ok_and(|time| time > run_start) }
+    }
 }
 
 fn is_setting(path: &str) -> bool {

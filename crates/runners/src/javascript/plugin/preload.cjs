@@ -17,6 +17,8 @@ const { dropPreload } = require("./options.cjs");
  * @property {boolean} is_aside Its output and reports are not wanted.
  */
 
+const OLDEST_NODE = 20;
+
 /**
  * A script such as `NODE_OPTIONS=… jest` would lose the plugin, so a stand-in for `node` goes first
  * on the launcher's PATH and puts it back.
@@ -49,7 +51,8 @@ function claim(session) {
 /** @param {Session} session */
 function enter(session) {
   const standIn = path.join(session.scratch, "bin");
-  process.env.PATH &&= process.env.PATH.replaceAll(standIn + path.delimiter, "");
+  const { PATH } = process.env;
+  if (PATH) process.env.PATH = PATH.split(standIn + path.delimiter).join("");
   const isRunner = path.parse(process.argv[1] ?? "").name === session.runner;
   try {
     if (!isRunner) return standInForNode(standIn);
@@ -61,7 +64,10 @@ function enter(session) {
     // The runner goes on alone, and firstfail says that it did.
     return;
   }
-  require(`./${session.runner}/main.cjs`).attach(session);
+  const { Pass } = require("./pass.cjs");
+  const pass = new Pass(session);
+  if (parseInt(process.versions.node) < OLDEST_NODE) pass.decline(`it runs on a Node before ${OLDEST_NODE}`);
+  else require(`./${session.runner}/main.cjs`).attach(pass);
 }
 
 if (isMainThread && process.env.FIRSTFAIL_SESSION) enter(JSON.parse(process.env.FIRSTFAIL_SESSION));

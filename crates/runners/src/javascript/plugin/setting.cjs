@@ -7,17 +7,16 @@ const fs = require("node:fs");
 const NEUTRAL_SHORT = ["-b", "-f", "-i", "-o", "-t", "-w"];
 const NEUTRAL_LONG = `bail cache changed collectcoverage color coverage detectopenhandles exclude
   fileparallelism findrelatedtests forceexit hideskipped ignoreprojects json lastcommit lastfailed
-  logheap maxworkers minworkers only outputfile passwithnotests project reporter run selectprojects
-  shard silent tagsfilter testnamepattern testpath testresultsprocessor usestderr verbose watch`;
-const NEUTRAL = NEUTRAL_LONG.split(/\s+/);
+  logheap maxworkers minworkers only outputfile passwithnotests project reporter run$ runinband
+  runtestsbypath selectprojects shard silent tagsfilter testnamepattern testpath
+  testresultsprocessor usestderr verbose watch`;
+const NEUTRAL = new RegExp(`^(${NEUTRAL_LONG.replace(/\s+/g, "|")})`, "i");
 
 /** @param {string} option */
-function isNeutral(option) {
-  const name = option.replace(/^--(no-)?|-/g, "").toLowerCase();
-  return option.startsWith("--")
-    ? NEUTRAL.some((start) => name.startsWith(start))
+const isNeutral = (option) =>
+  option.startsWith("--")
+    ? NEUTRAL.test(option.replace(/^--(no-)?|-/g, ""))
     : NEUTRAL_SHORT.includes(option.slice(0, 2));
-}
 
 /**
  * Nothing here knows which options take a value, so a path after one is taken for a test's.

@@ -5,14 +5,13 @@
 const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
-const { Pass } = require("../pass.cjs");
 const { Reporter } = require("./reporter.cjs");
 const worker = require("./worker.cjs");
 
 /** @import { AggregatedResult, Test } from "@jest/test-result" */
 /** @import { Config } from "@jest/types" */
 /** @import { TestWatcher } from "jest-watcher" */
-/** @import { Session } from "../preload.cjs" */
+/** @import { Pass } from "../pass.cjs" */
 
 /**
  * Jest's TestScheduler, with the private members that are used here.
@@ -28,9 +27,9 @@ const MAJORS = [29, 30];
 
 /**
  * Which copy of Jest runs is known only once it is loaded: a global one hands over to the project's.
- * @param {Session} session
+ * @param {Pass} pass
  */
-exports.attach = (session) => {
+exports.attach = (pass) => {
   const loader = /** @type {any} */ (Module);
   const load = loader._load;
   loader._load = function (/** @type {[string, Module]} */ ...parameters) {
@@ -38,7 +37,7 @@ exports.attach = (session) => {
     if (request === "@jest/core") {
       loader._load = load;
       const core = Module.createRequire(parent.filename).resolve(request);
-      awaitConfiguration(new Pass(session), Module.createRequire(core));
+      awaitConfiguration(pass, Module.createRequire(core));
     }
     return load.apply(this, parameters);
   };

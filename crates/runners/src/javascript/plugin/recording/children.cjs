@@ -2,6 +2,7 @@
 "use strict";
 
 const processes = require("node:child_process");
+const { randomUUID } = require("node:crypto");
 const threads = require("node:worker_threads");
 const { withPreload } = require("../options.cjs");
 const { callers } = require("./spies.cjs");
@@ -27,7 +28,7 @@ exports.watchChildren = (spies, { root, spool }, children) => {
    */
   const enrol = (canFollow, options) => {
     if (!callers()) return undefined;
-    const name = `${process.pid}-${threads.threadId}-${process.hrtime.bigint()}`;
+    const name = randomUUID();
     children.push(name);
     const FIRSTFAIL_RECORD = JSON.stringify({ root, spool, name });
     return canFollow

@@ -71,8 +71,8 @@ class Recorder {
       const taken = this.#counters.take().map((counts) => ({ ...counts, url: toPath(counts.url) }));
       const counted = taken.filter(({ url }) => isOwn(url) && !tools.includes(url));
       this.#readUncounted(counted.map(({ url }) => url));
-      if (name === undefined) return;
       const scripts = counted.flatMap((counts) => this.#describe(counts, mapOf));
+      if (name === undefined) return;
       this.#write(`record-${name}`, {
         scripts,
         reads: [...this.reads].filter(isOwn),
@@ -131,7 +131,7 @@ class Recorder {
     }
     script.layout ??= `layout-${createHash("sha1").update(file).update(script.code).digest("hex")}`;
     if (!existsSync(path.join(this.#orders.spool, script.layout))) {
-      this.#write(script.layout, layOut(file, script, mapOf?.(file)));
+      this.#write(script.layout, { ...layOut(file, script, mapOf?.(file)), functions });
     }
     return [{ layout: script.layout, functions }];
   }

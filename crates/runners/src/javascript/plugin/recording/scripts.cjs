@@ -1,6 +1,7 @@
 // The code that V8 ran, and how its offsets lead back to the lines of a file.
 "use strict";
 
+const { randomUUID } = require("node:crypto");
 const { readFileSync } = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
@@ -31,7 +32,7 @@ exports.watchScripts = (spies, onScript) => {
     // Vitest gives the length with a minus sign, and Jest without.
     const wrapper = Math.abs(options.columnOffset ?? 0);
     if (onScript(toPath(name), { code, wrapper }))
-      parameters[0] += `\n// ${process.hrtime.bigint()}`;
+      parameters[0] += `\n// ${randomUUID()}`;
   });
 };
 

@@ -5,12 +5,11 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
-const { Pass } = require("../pass.cjs");
 const { describe, isSharded, ownOrder, workers } = require("./listing.cjs");
 const { Reporter } = require("./reporter.cjs");
 
 /** @import { TestSpecification, Vitest as PublicVitest } from "vitest/node" */
-/** @import { Plan } from "../pass.cjs" */
+/** @import { Pass, Plan } from "../pass.cjs" */
 /** @import { Session } from "../preload.cjs" */
 
 /**
@@ -27,10 +26,9 @@ const { Reporter } = require("./reporter.cjs");
 /** @type {[number, number]} */
 const MAJORS = [3, 5];
 
-/** @param {Session} session */
-exports.attach = (session) => {
+/** @param {Pass} pass */
+exports.attach = (pass) => {
   const home = path.dirname(fs.realpathSync(process.argv[1]));
-  const pass = new Pass(session);
   // The class is in place long before the command line has started a server and made an instance.
   findClass(pass, home).then(
     (found) => found && takeOver(pass, found.prototype, home),
