@@ -66,7 +66,8 @@ function enter(session) {
   }
   const { Pass } = require("./pass.cjs");
   const pass = new Pass(session);
-  if (parseInt(process.versions.node) < OLDEST_NODE) pass.decline(`it runs on a Node before ${OLDEST_NODE}`);
+  if (parseInt(process.versions.node) < OLDEST_NODE)
+    pass.decline(`it runs on a Node before ${OLDEST_NODE}`);
   else require(`./${session.runner}/main.cjs`).attach(pass);
 }
 

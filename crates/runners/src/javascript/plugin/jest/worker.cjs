@@ -1,15 +1,17 @@
 // Wherever Jest runs test files. It makes one Runtime for each, before any set-up file is loaded.
 "use strict";
 
-const { readFileSync, writeFileSync } = require("node:fs");
+const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const path = require("node:path");
 const v8 = require("node:v8");
 const vm = require("node:vm");
+const { stopCounting } = require("../recording/counters.cjs");
+const { Recorder } = require("../recording/recorder.cjs");
 
 /** @import { JestEnvironment } from "@jest/environment" */
 /** @import { Circus, Config } from "@jest/types" */
 /** @import Runtime from "jest-runtime" */
-/** @import { Orders, Recorder } from "../recording/recorder.cjs" */
+/** @import { Orders } from "../recording/recorder.cjs" */
 
 /** @typedef {Orders & { runtime: string, tests: string[], record: number[] }} JestOrders */
 
@@ -57,9 +59,11 @@ function equip(orders) {
       // A file whose set-up throws is never torn down.
       recorder?.stop();
       recorder = undefined;
-      if (!wanted.has(this.#test)) return;
+      if (!wanted.has(this.#test)) {
+        stopCounting();
+        return;
+      }
       collectGarbage();
-      const { Recorder } = require("../recording/recorder.cjs");
       recorder = new Recorder(
         orders,
         coverage.collectCoverage && coverage.coverageProvider === "v8",
@@ -75,7 +79,8 @@ function equip(orders) {
     teardown() {
       const mapOf = (/** @type {string} */ file) => {
         const map = this.getSourceMaps().get(file);
-        return map && readFileSync(map, "utf8");
+        // Jest names one even for a file that has none.
+        return map && existsSync(map) ? readFileSync(map, "utf8") : undefined;
       };
       recorder?.save(this.#test, mapOf, Object.keys(require.cache));
       recorder?.stop();
@@ -113,10 +118,11 @@ function markFinalFailure(environment, mark) {
 
 let heapAfterCollection = 0;
 
-/** Counting keeps alive whatever is on the heap when it starts, even the last file's garbage. */
+/** Counting keeps alive all that it has seen, so now and then it has to start again on a clean heap. */
 function collectGarbage() {
   const used = () => v8.getHeapStatistics().used_heap_size;
   if (used() < heapAfterCollection + HEAP_SLACK) return;
+  stopCounting();
   const isExposed = Boolean(globalThis.gc);
   v8.setFlagsFromString("--expose-gc");
   vm.runInNewContext("gc")();

@@ -11,11 +11,18 @@ const promised = require("node:inspector/promises");
 const START = "Profiler.startPreciseCoverage";
 const TAKE = "Profiler.takePreciseCoverage";
 
+/** @type {inspector.Session | undefined} It can outlast a recorder, as starting walks the heap. */
+let session;
+
+function stopCounting() {
+  session?.post("Profiler.stopPreciseCoverage");
+  session?.disconnect();
+  session = undefined;
+}
+
 class Counters {
   /** @type {Profiler.ScriptCoverage[]} */
   #taken = [];
-  /** @type {inspector.Session | undefined} */
-  #session;
 
   /**
    * @param {Spies} spies
@@ -23,11 +30,11 @@ class Counters {
    * @param {() => void} onTheirStart What was loaded until then will not be counted.
    */
   constructor(spies, areTheirs, onTheirStart) {
-    if (!areTheirs && !process.env.NODE_V8_COVERAGE) {
-      this.#session = new inspector.Session();
-      this.#session.connect();
-      this.#session.post("Profiler.enable");
-      this.#session.post(START, { callCount: true, detailed: true });
+    if (!session && !areTheirs && !process.env.NODE_V8_COVERAGE) {
+      session = new inspector.Session();
+      session.connect();
+      session.post("Profiler.enable");
+      session.post(START, { callCount: true, detailed: true });
     }
     /** @param {Profiler.TakePreciseCoverageReturnType} [answer] */
     const keep = (answer) => void (this.#taken = this.#taken.concat(answer?.result ?? []));
@@ -51,14 +58,9 @@ class Counters {
 
   /** The counts since the last call. A session answers its own thread at once. */
   take() {
-    this.#session?.post(TAKE, () => {});
+    session?.post(TAKE, () => {});
     return this.#taken.splice(0);
-  }
-
-  stop() {
-    this.#session?.post("Profiler.stopPreciseCoverage");
-    this.#session?.disconnect();
   }
 }
 
-exports.Counters = Counters;
+module.exports = { Counters, stopCounting };

@@ -85,8 +85,8 @@ class Recorder {
     }
   }
 
+  /** V8 goes on counting, for the next recorder. */
   stop() {
-    this.#counters.stop();
     this.#spies.remove();
   }
 

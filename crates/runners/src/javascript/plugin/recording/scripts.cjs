@@ -31,8 +31,7 @@ exports.watchScripts = (spies, onScript) => {
     if (typeof code !== "string" || typeof name !== "string") return;
     // Vitest gives the length with a minus sign, and Jest without.
     const wrapper = Math.abs(options.columnOffset ?? 0);
-    if (onScript(toPath(name), { code, wrapper }))
-      parameters[0] += `\n// ${randomUUID()}`;
+    if (onScript(toPath(name), { code, wrapper })) parameters[0] += `\n// ${randomUUID()}`;
   });
 };
 

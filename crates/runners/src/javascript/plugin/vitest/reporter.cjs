@@ -1,6 +1,8 @@
 // Tells firstfail of each file's verdict, and stops Vitest when firstfail says to.
 "use strict";
 
+const { describe } = require("./listing.cjs");
+
 /** @import { SerializedError, TestCase, TestModule, TestSpecification } from "vitest/node" */
 /** @import { Vitest } from "./main.cjs" */
 /** @import { Pass, Status } from "../pass.cjs" */
@@ -19,6 +21,7 @@ class Reporter {
   #isCancelled = false;
   #pass;
   #vitest;
+  #files;
   #isSerial;
 
   /**
@@ -30,6 +33,7 @@ class Reporter {
   constructor(pass, vitest, files, isSerial) {
     this.#pass = pass;
     this.#vitest = vitest;
+    this.#files = files;
     this.#positions = new Map(files.map((file, position) => [file.taskId, position]));
     this.#isSerial = isSerial;
     this.#earlierModules = new Set(modules(vitest));
@@ -106,12 +110,12 @@ class Reporter {
     if (position === undefined) return;
     this.#finished.add(position);
     const times = file.diagnostic();
-    const start = times.environmentSetupDuration + times.prepareDuration + times.setupDuration;
-    await this.#pass.finished(
-      position,
-      verdict,
-      (start + times.collectDuration + times.duration) / 1000,
-    );
+    // A worker that files share is not billed to whichever came first.
+    const worker = describe(this.#files[position]).isIsolated
+      ? times.environmentSetupDuration + times.prepareDuration
+      : 0;
+    const own = times.setupDuration + times.collectDuration + times.duration;
+    await this.#pass.finished(position, verdict, (worker + own) / 1000);
   }
 
   #stopIfTold() {

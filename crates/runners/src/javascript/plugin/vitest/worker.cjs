@@ -1,8 +1,11 @@
 // Wherever Vitest runs test files, if any of them is to be recorded.
 "use strict";
 
+const { stopCounting } = require("../recording/counters.cjs");
+const { Recorder } = require("../recording/recorder.cjs");
+
 /** @import { File } from "@vitest/runner" */
-/** @import { Orders, Recorder } from "../recording/recorder.cjs" */
+/** @import { Orders } from "../recording/recorder.cjs" */
 
 /**
  * @typedef {object} Own
@@ -39,7 +42,6 @@ exports.recording = (Runner, orders) =>
     onBeforeCollect(files) {
       // Modules that are shared have to be watched from their first use, whichever file that is in.
       if (!recorder && (files[0] in orders.record || !orders.isIsolated)) {
-        const { Recorder } = require("../recording/recorder.cjs");
         recorder = new Recorder(orders, orders.sharesCounters);
       }
       return super.onBeforeCollect?.(files);
@@ -53,6 +55,7 @@ exports.recording = (Runner, orders) =>
       recorder?.save(orders.record[files[0]?.filepath], mapOf);
       if (orders.isIsolated) {
         recorder?.stop();
+        stopCounting();
         recorder = undefined;
       }
       return super.onAfterRunFiles?.(files);
