@@ -33,7 +33,7 @@ pub enum Outcome {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Attempt {
     pub outcome: Outcome,
-    /// Tests that failed with the patch, and then passed with it.
+    /// Tests that may do the same without the patch: they failed only once, or they hung.
     pub waverers: Vec<String>,
 }
 
@@ -92,6 +92,7 @@ pub fn attempt(
             waverers.extend(failed.extract_if(.., |id| !confirmed.contains(id)));
         }
         failed.extend(trusted(Verdict::Hang));
+        waverers.extend(trusted(Verdict::Hang));
         let outcome = if failed.is_empty() { Outcome::Harmless } else { Outcome::Revealed(failed) };
         Ok(Attempt { outcome, waverers })
     })

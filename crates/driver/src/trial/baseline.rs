@@ -34,7 +34,8 @@ pub struct Baseline {
     /// By test: its median time, and whether the runner only estimated it.
     pub times: Vec<(f64, bool)>,
     pub unfit: Vec<(String, Unfit)>,
-    waits: Waits,
+    /// The longest.
+    pub waits: Waits,
 }
 
 impl Baseline {

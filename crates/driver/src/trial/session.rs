@@ -15,7 +15,7 @@ use super::workshop::Contents;
 use super::{Candidate, Options, Progress};
 
 const TIMINGS: usize = 3;
-/// Further runs without a patch, of tests that wavered with one.
+/// Further runs without a patch, of tests that wavered or hung with one.
 const RECHECKS: usize = 5;
 /// No language accepts it.
 const GARBAGE: &[u8] = b")]} firstfail checks that tests see this file ([{\n";
@@ -58,6 +58,12 @@ impl Session<'_> {
             "no test passes every time without a patch; {}",
             self.passes.last_words()
         );
+        let slowest = baseline.waits.silence;
+        if self.options.timeout.is_some_and(|timeout| timeout < 2.0 * slowest) {
+            (self.tell)(Progress::Warning(format!(
+                "a test took {slowest:.1} s without a patch, so this --timeout may take a slow run for a fault"
+            )));
+        }
         let keys: Vec<i64> = candidates.iter().map(|candidate| self.key(candidate)).collect();
         let is_new = |journal: &Journal, at: usize| {
             candidates[at].contents.is_ok() && journal.attempt(keys[at]).is_none()
