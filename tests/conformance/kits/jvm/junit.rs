@@ -114,6 +114,21 @@ fn jupiter_keeps_declared_orders_and_moves_nested_and_parameterized_tests() {
 }
 
 #[test]
+#[ignore = "JVMs are slow to start"]
+fn parallel_tests_in_a_named_module_keep_their_coverage() {
+    let Some(kit) = super::maven() else { return };
+    let mut project = Project::new(kit, &USUAL);
+    project.write("src/main/java/module-info.java", "module store {}\n");
+    project.add_arguments("-Djunit.jupiter.execution.parallel.enabled=true");
+    project.add_arguments("-Djunit.jupiter.execution.parallel.mode.default=concurrent");
+    project.run("").passes().says("5 passed, 1 skipped").never_says("firstfail: warning");
+    project.edit("shop", "101", "102");
+    let ran =
+        project.run("--affected").fails().says(&format!("FAILED {}", kit.id("b", "b3_price")));
+    assert!(!ran.ran().contains("a1_stock"), "{:?}", ran.started);
+}
+
+#[test]
 fn a_class_set_up_counts_for_all_its_tests_and_fails_them() {
     let Some(kit) = super::maven() else { return };
     let project = Project::new(kit, &USUAL[..1]);

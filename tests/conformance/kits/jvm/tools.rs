@@ -29,7 +29,12 @@ org.gradle.vfs.watch=false
 pub const ENVIRONMENT: [(&str, &str); 3] = [
     (
         "MAVEN_OPTS",
-        quick_start!(" -XX:SharedArchiveFile=", env!("CARGO_TARGET_TMPDIR"), "/maven.jsa"),
+        // Debian's Maven would end with a colour code, which would then start our last line.
+        quick_start!(
+            " -Djansi.noreset=true -XX:SharedArchiveFile=",
+            env!("CARGO_TARGET_TMPDIR"),
+            "/maven.jsa"
+        ),
     ),
     ("GRADLE_OPTS", quick_start!()),
     ("GRADLE_USER_HOME", GRADLE_HOME),
