@@ -11,17 +11,13 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 pub use self::invocation::recognize;
-use crate::cache::{self, Embedded};
+use crate::cache::{self, Embedded, embed};
 use crate::plugin::Server;
 use crate::process::Grouping;
 use crate::state::State;
 use crate::{Capabilities, Conductor, Ending, Pass, Runner, TestCommand, was_interrupted};
 
-macro_rules! embed {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("python/", $path)))),*] };
-}
-
-const PLUGIN: &[Embedded] = embed![
+const PLUGIN: &[Embedded] = embed!["python/":
     "firstfail_plugin.py",
     "children/sitecustomize.py",
     "_firstfail/__init__.py",
