@@ -39,7 +39,8 @@ pub fn tell(notice: &Notice, options: &Options) {
 
 pub fn conclude(summary: &Summary, options: &Options, format: Format) {
     match format {
-        Format::Json => write(&format!("{}\n", as_json(summary))),
+        // The runner may have left its last line open, as Maven does with a colour code.
+        Format::Json => write(&format!("\n{}\n", as_json(summary))),
         Format::Text if summary.listed > 0 => {
             say(&format!("firstfail: {}", close(summary, options)))
         }
