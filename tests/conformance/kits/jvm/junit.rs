@@ -129,6 +129,19 @@ fn parallel_tests_in_a_named_module_keep_their_coverage() {
 }
 
 #[test]
+fn threads_are_followed_and_a_child_process_counts_for_any_change() {
+    let Some(kit) = super::maven() else { return };
+    let tests = [
+        ("a1_plain", &[][..]),
+        ("a2_thread", &[CheckInThread("price")]),
+        ("a3_child", &[CheckStockInChild]),
+    ];
+    let project = Project::learned(kit, &[("a", &tests)]);
+    project.edit("shop", "101", "100 + 1");
+    project.run("--affected").passes().ran_only(&["a2_thread", "a3_child"]);
+}
+
+#[test]
 fn a_class_set_up_counts_for_all_its_tests_and_fails_them() {
     let Some(kit) = super::maven() else { return };
     let project = Project::new(kit, &USUAL[..1]);

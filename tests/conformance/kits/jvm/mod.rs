@@ -17,10 +17,11 @@ macro_rules! conforms_sparingly {
             a_call_from_a_subfolder_sees_the_same_tests_and_changes,
             // Builds that share a folder overwrite each other's files.
             several_runs_at_once_lose_nothing,
+            // A child process is not followed, so its test runs after any change: see `junit`.
+            affected_follows_threads_and_child_processes,
             $($excepted),*
         ], ignore "JVMs are slow to start", but [
             the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out,
-            affected_follows_threads_and_child_processes,
             a_time_budget_stops_a_run_of_which_nothing_is_known,
             a_shard_with_no_tests_passes,
             a_green_run_prints_what_the_bare_command_does_and_two_lines,
