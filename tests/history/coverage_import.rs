@@ -116,7 +116,9 @@ fn a_report_that_merges_all_tests_is_recognized_and_adds_nothing() {
     project.write("labelled.info", &format!("TN:shop\n{}", lcov("a.c", 2)));
     project.write("packages/one/coverage/lcov.info", &lcov("a.c", 2));
     project.write("packages/two/coverage/lcov.info", &lcov("a.c", 6));
-    for path in ["shop.info", "labelled.info", "packages"] {
+    project.write("shards/coverage-1.info", &lcov("a.c", 2));
+    project.write("shards/lcov.shard2.info", &lcov("a.c", 6));
+    for path in ["shop.info", "labelled.info", "packages", "shards"] {
         let said = project.complaint(&format!("import {path}"), 2);
         assert!(said.contains("merge all tests") && said.contains(path), "{said}");
     }
@@ -207,4 +209,15 @@ fn imported_coverage_orders_a_run_and_leaves_no_test_out() {
     let said = project.text("run --affected");
     let passed: Vec<&str> = said.lines().filter_map(|line| line.strip_prefix("PASS: ")).collect();
     assert_eq!((passed.len(), passed[0]), (3, "gamma"), "{said}");
+}
+
+#[test]
+fn a_named_file_is_read_by_its_contents() {
+    let project = project_with(&["a.c"]);
+    project.report("results.txt", "", "test_a", &["alpha"]);
+    project.write("alpha.trace", &lcov("a.c", 2));
+    project.write("package.json", r#"{"name": "shop"}"#);
+    let summary = project.json("import results.txt alpha.trace");
+    assert_eq!([&summary["added"], &summary["coverage"]["tests"]], [1, 1]);
+    assert!(project.complaint("import package.json", 2).contains("not a coverage report: LCOV"));
 }

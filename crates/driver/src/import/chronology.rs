@@ -54,7 +54,10 @@ fn outcomes(results: Vec<TestResult>) -> Vec<TestOutcome> {
         status,
         seconds: seconds.or(usual).unwrap_or(0.0),
     };
-    results.into_iter().map(outcome).collect()
+    let mut outcomes: Vec<TestOutcome> = results.into_iter().map(outcome).collect();
+    // They reuse the memory of the results, which are larger.
+    outcomes.shrink_to_fit();
+    outcomes
 }
 
 pub fn microseconds(time: SystemTime) -> i64 {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use firstfail_formats::junit::{self, Case};
 use firstfail_formats::{coverage, has_extension};
 use rayon::prelude::*;
 
@@ -56,22 +57,18 @@ pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>> {
     Ok(found)
 }
 
-/// Those that may be JUnit reports, and those that are coverage reports.
-pub fn sort_out(candidates: Vec<Candidate>) -> Result<(Vec<Candidate>, Vec<Candidate>)> {
-    // A pipe can be read only once.
-    let is_coverage = |it: &Candidate| it.path.is_file() && coverage::is_report(&it.path);
-    let (coverage, others): (_, Vec<_>) = candidates.into_par_iter().partition(is_coverage);
-    let mut junit = Vec::new();
-    for other in others {
-        let is_coverage_name = has_extension(&other.path, &EXTENSIONS[1..]);
-        if other.is_named && is_coverage_name {
-            // This says what is wrong with it, unless it is empty as its test ran nothing.
-            coverage::read(&other.path)?;
-        } else if !is_coverage_name {
-            junit.push(other);
-        }
-    }
-    Ok((junit, coverage))
+/// Those that may be JUnit reports, and those that are or should be coverage reports.
+pub fn sort_out(candidates: Vec<Candidate>) -> (Vec<Candidate>, Vec<Candidate>) {
+    let has_coverage_name = |it: &Candidate| has_extension(&it.path, &EXTENSIONS[1..]);
+    // A pipe can be read only once, so its name has to tell.
+    let is_coverage = |it: &Candidate| match it.path.is_file() {
+        true if coverage::is_report(&it.path) => true,
+        true => it.is_named && has_coverage_name(it) && junit::read(&it.path, Case::id).is_err(),
+        false => has_coverage_name(it),
+    };
+    let (coverage, mut junit): (_, Vec<_>) = candidates.into_par_iter().partition(is_coverage);
+    junit.retain(|it| it.is_named || !has_coverage_name(it));
+    (junit, coverage)
 }
 
 fn files(start: &Path) -> Result<Vec<PathBuf>> {

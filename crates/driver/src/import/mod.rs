@@ -61,7 +61,7 @@ pub fn import(
     grouping: Option<Grouping>,
 ) -> Result<Imported> {
     let mut warnings = Vec::new();
-    let (junit, coverage) = find::sort_out(find::candidates(paths)?)?;
+    let (junit, coverage) = find::sort_out(find::candidates(paths)?);
     let mut files = reading::read(junit, &mut warnings)?;
     if files.is_empty() && coverage.is_empty() {
         bail!(

@@ -9,7 +9,7 @@ use super::spelling::{Found, Spellings};
 use crate::import::find::{Candidate, EXTENSIONS};
 
 /// What tools and people call a report of a whole run, or its folder, in lower case.
-const GENERIC_WORDS: [&str; 30] = [
+const GENERIC_WORDS: [&str; 31] = [
     "all",
     "app",
     "base",
@@ -36,6 +36,7 @@ const GENERIC_WORDS: [&str; 30] = [
     "report",
     "reports",
     "results",
+    "shard",
     "site",
     "target",
     "test",
@@ -87,6 +88,8 @@ fn of(test: Option<&str>, report: &Candidate, known: &Spellings) -> Owner {
     names.retain(|name| !is_gcovs && known.has(name));
     if own == stem {
         names.extend([text(own), last(own)]);
+        // A file that the user names can have any extension.
+        names.extend((stem == report.name).then(|| last(&stem.with_extension(""))));
     } else {
         let folders = own.ancestors().flat_map(|folder| [text(folder), last(folder)]);
         names.extend(folders.filter(|name| !is_generic(name)));
@@ -111,7 +114,11 @@ fn of(test: Option<&str>, report: &Candidate, known: &Spellings) -> Owner {
     }
 }
 
+/// `coverage-2` is a shard's report, while `test-2` and `2` are tests.
 fn is_generic(name: &str) -> bool {
-    let mut words = name.split(['-', '_', '.', '/']).filter(|word| !word.is_empty());
-    words.all(|word| GENERIC_WORDS.iter().any(|generic| generic.eq_ignore_ascii_case(word)))
+    let name = name.to_ascii_lowercase();
+    let is_of_coverage = name.contains("cov") || name.contains("jacoco");
+    let mut words =
+        name.split(|it: char| "-_./".contains(it) || is_of_coverage && it.is_ascii_digit());
+    words.all(|word| word.is_empty() || GENERIC_WORDS.contains(&word))
 }
