@@ -24,8 +24,8 @@ CASES = [
             "--reporter=verbose",
             "--maxWorkers=2",
         ),
-        verdict=r"^ +([✓×↓]) (src/.*?)(?: \d+ms)?$",
-        failure=r"^ +× ",
+        verdict=r"^ +([✓\xd7↓]) (src/.*?)(?: \d+ms)?$",
+        failure=r"^ +\xd7 ",
         breaking=(
             (
                 "src/v3/types.ts",

@@ -56,24 +56,31 @@ async function findClass(pass, home) {
  * @param {string} home
  */
 function takeOver(pass, prototype, home) {
-  const { start, runFiles } = prototype;
+  const { start } = prototype;
   prototype.start = async function (filters) {
     prototype.start = start;
-    if (this.config.watch) {
-      pass.decline("watch mode is left alone; use `vitest run`");
-      return start.call(this, filters);
-    }
-    await pass.begin(this.version);
-    if (pass.session.is_aside) {
-      this.reporters = [];
-      // Vitest would empty the folder of coverage reports.
-      for (const { config } of [this, ...this.projects]) config.coverage.enabled = false;
-    }
-    this.runFiles = async (files, isAll) => {
-      this.runFiles = runFiles;
-      return this.runFiles(await conduct(pass, this, files, home), isAll);
-    };
-    return start.call(this, filters);
+    if (this.config.watch) pass.decline("watch mode is left alone; use `vitest run`");
+    else await begin(pass, this, home);
+    return this.start(filters);
+  };
+}
+
+/**
+ * @param {Pass} pass
+ * @param {Vitest} vitest
+ * @param {string} home
+ */
+async function begin(pass, vitest, home) {
+  await pass.begin(vitest.version);
+  if (pass.session.is_aside) {
+    vitest.reporters = [];
+    // Vitest would empty the folder of coverage reports.
+    for (const { config } of [vitest, ...vitest.projects]) config.coverage.enabled = false;
+  }
+  const { runFiles } = vitest;
+  vitest.runFiles = async (files, isAll) => {
+    vitest.runFiles = runFiles;
+    return vitest.runFiles(await conduct(pass, vitest, files, home), isAll);
   };
 }
 

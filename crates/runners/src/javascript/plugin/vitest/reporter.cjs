@@ -110,12 +110,11 @@ class Reporter {
     if (position === undefined) return;
     this.#finished.add(position);
     const times = file.diagnostic();
-    // A worker that files share is not billed to whichever came first.
-    const worker = describe(this.#files[position]).isIsolated
-      ? times.environmentSetupDuration + times.prepareDuration
-      : 0;
-    const own = times.setupDuration + times.collectDuration + times.duration;
-    await this.#pass.finished(position, verdict, (worker + own) / 1000);
+    const worker = times.environmentSetupDuration + times.prepareDuration;
+    const loading = worker + times.setupDuration + times.collectDuration;
+    // The worker and the modules that files share are not billed to whichever came first.
+    const own = times.duration + (describe(this.#files[position]).isIsolated ? loading : 0);
+    await this.#pass.finished(position, verdict, own / 1000);
   }
 
   #stopIfTold() {
