@@ -70,7 +70,8 @@ pub struct Standing {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Coverage {
-    /// When the test last passed with it; 0 for a failure's, which stops part of the way.
+    /// When the test last passed with it. Negative, so that any pass outranks it, if it is borrowed
+    /// or a failure's, which stops part of the way.
     pub passed: i64,
     #[serde(with = "blob::gaps")]
     pub line_sets: Vec<u32>,

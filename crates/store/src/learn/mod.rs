@@ -190,8 +190,10 @@ fn note_results(facts: &mut Facts, lesson: &Lesson, tree: &Tree, tests: &[u32], 
     let mut models = models.iter();
     for (test, &number) in lesson.tests.iter().zip(tests) {
         if let Some(model) = test.model.as_ref().and_then(|_| standings.get(models.next()?)) {
-            let coverage =
-                model.coverage.clone().map(|coverage| Coverage { passed: 0, ..coverage });
+            let coverage = model
+                .coverage
+                .clone()
+                .map(|coverage| Coverage { passed: -lesson.run.started, ..coverage });
             let borrowed = Standing { passed_on: model.passed_on, coverage, ..Standing::default() };
             standings.entry(number).or_insert(borrowed);
         }
@@ -215,7 +217,8 @@ fn note_result(
     // A failing test stops part of the way, so its coverage only fills a gap.
     let is_wanted = status == Status::Pass || standing.coverage.is_none();
     if let Some(footprint) = test.footprint.as_ref().filter(|_| is_wanted) {
-        standing.coverage = Some(Coverage { passed: 0, line_sets: files.line_sets(footprint) });
+        standing.coverage =
+            Some(Coverage { passed: -standing.ran, line_sets: files.line_sets(footprint) });
     }
     match status {
         Status::Pass => standing.passed_on = Some(files.snapshot),
