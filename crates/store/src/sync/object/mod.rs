@@ -113,3 +113,6 @@ fn check(bundle: &Bundle) -> Result<(), Refusal> {
 fn microseconds(time: SystemTime) -> i64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64)
 }
+
+#[cfg(test)]
+mod tests;
