@@ -19,7 +19,7 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("firstfail: error: {error:#}");
+            output::note(format_args!("error: {error:#}"));
             ExitCode::from(OWN_ERROR)
         }
     }
