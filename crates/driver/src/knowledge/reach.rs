@@ -32,7 +32,12 @@ pub struct Reached<'a> {
     pub at_all: Result<Vec<bool>, &'a str>,
 }
 
-pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline) -> Reached<'a> {
+pub fn reached<'a>(
+    knowledge: &'a Knowledge,
+    view: &'a View,
+    baseline: Baseline,
+    follows_results: bool,
+) -> Reached<'a> {
     let known_files = knowledge.memory.tests.iter().filter_map(|test| test.file());
     let test_files: FxHashSet<&str> = view
         .suite
@@ -50,7 +55,7 @@ pub fn reached<'a>(knowledge: &'a Knowledge, view: &'a View, baseline: Baseline)
         return Reached { directly: Err(&change.path), at_all: Err(&change.path) };
     }
     let directly = Ok(reach.tests(knowledge, view));
-    if !view.shares_results {
+    if !follows_results {
         return Reached { at_all: directly.clone(), directly };
     }
     Reached {

@@ -27,7 +27,9 @@ pub struct Standings {
 }
 
 impl Knowledge {
-    pub fn standings(&self, view: &View) -> Standings {
+    /// Unless it `selects`, every test counts as affected: following a result to all who may use it
+    /// takes a look at every line of the project.
+    pub fn standings(&self, view: &View, selects: bool) -> Standings {
         let mut tests: Vec<Standing> =
             view.known.iter().map(|&known| self.standing_without_change(known)).collect();
         let mut unbounded = None;
@@ -36,7 +38,7 @@ impl Knowledge {
             .iter()
             .filter(|&(&baseline, _)| self.changes.since(baseline).next().is_some())
         {
-            let reached = reach::reached(self, view, baseline);
+            let reached = reach::reached(self, view, baseline, selects && view.shares_results);
             unbounded = unbounded.or(reached.at_all.as_ref().err().map(|&path| path.to_owned()));
             for test in compared.iter().map(|&test| test as usize) {
                 let is_in = |tests: &Result<Vec<bool>, &str>| {
@@ -59,6 +61,7 @@ impl Knowledge {
                 compared.iter().for_each(|&test| tests[test as usize].is_affected = true);
             }
         }
+        tests.iter_mut().for_each(|standing| standing.is_affected |= !selects);
         Standings { tests, unbounded }
     }
 

@@ -109,7 +109,7 @@ impl Decision {
             }
         }
         let mut decision = Self {
-            standings: knowledge.standings(&view),
+            standings: knowledge.standings(&view, options.only_affected),
             workload: workload::workload(knowledge, &view, tests, &keep_order),
             first: ranks.at_risk,
             members: stage.members(tests),

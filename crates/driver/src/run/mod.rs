@@ -108,8 +108,10 @@ fn conduct(stage: &Stage) -> Result<Summary> {
             let prepared = prepare::prepare(stage);
             let knowledge = prepared.knowledge.clone();
             send_prepared.send(prepared).ok();
-            let warming = knowledge.clone();
-            scope.spawn(move || warming.warm_up());
+            if stage.options.only_affected {
+                let warming = knowledge.clone();
+                scope.spawn(move || warming.warm_up());
+            }
             send_scouted.send(scout::beside_start_up(stage, &knowledge)).ok();
         });
         let mut main = MainPass::new(stage, prepared, scouted);

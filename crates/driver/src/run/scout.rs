@@ -86,7 +86,7 @@ pub fn beside_start_up(stage: &Stage, knowledge: &Knowledge) -> Findings {
             &listing.tests,
             &Patterns::new(&stage.project.settings().keep_order),
         );
-        let standings = options.only_affected.then(|| knowledge.standings(&view));
+        let standings = options.only_affected.then(|| knowledge.standings(&view, true));
         let members = stage.members(&listing.tests);
         let is_wanted = |&test: &TestIndex| {
             members[test as usize]

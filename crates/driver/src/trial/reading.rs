@@ -30,7 +30,7 @@ pub fn suite(project: &Project, tests: &[ListedTest]) -> Result<Suite> {
 /// Those of `tests` that `run --affected` would run on the patched copy.
 pub fn affected(project: &Project, tests: &[ListedTest]) -> Result<Vec<String>> {
     let knowledge = knowledge(project, &nothing())?;
-    let standings = knowledge.standings(&knowledge.view(tests)).tests;
+    let standings = knowledge.standings(&knowledge.view(tests), true).tests;
     let affected = tests.iter().zip(standings).filter(|(_, standing)| standing.is_affected);
     Ok(affected.map(|(test, _)| test.id.clone()).collect())
 }
