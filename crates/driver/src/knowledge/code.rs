@@ -93,15 +93,16 @@ impl Code {
     fn add_file(&mut self, path: &str, text: Text, units: &[(Place, &str)]) -> UnitIndex {
         let (file, start) = (self.source.files.len() as u32, self.source.units.len() as UnitIndex);
         let mut functions: FxHashMap<&str, u32> = FxHashMap::default();
-        for &(Place { line, folded }, name) in units {
+        for stretch in units.chunk_by(|a, b| std::ptr::eq(a.1, b.1)) {
+            let (Place { line, .. }, name) = stretch[0];
             let function = *functions.entry(name).or_insert_with(|| {
                 self.source.functions.push(Function { file, name: name.to_owned() });
                 self.spans.push((line, line));
                 self.spans.len() as u32 - 1
             });
-            self.spans[function as usize].1 = line;
-            self.source.units.push(Unit { function, line });
-            self.is_folded.push(folded > 0);
+            self.spans[function as usize].1 = stretch[stretch.len() - 1].0.line;
+            self.source.units.extend(stretch.iter().map(|it| Unit { function, line: it.0.line }));
+            self.is_folded.extend(stretch.iter().map(|it| it.0.folded > 0));
         }
         self.source.files.push(path.to_owned());
         self.texts.push(text);
@@ -216,9 +217,7 @@ fn carry<'a>(
         }
     }
     // Removed lines stood before the line that they are folded into.
-    lines.sort_unstable_by_key(|&((place, name), ..)| {
-        (place.line, place.folded.wrapping_sub(1), name)
-    });
+    lines.sort_by_key(|&((place, name), ..)| (place.line, place.folded.wrapping_sub(1), name));
     // Some tools count a line past the last.
     let length = |version: &FileVersion| version.line_hashes.as_ref().map_or(0, |it| it.len() + 2);
     let mut carried = Carried {

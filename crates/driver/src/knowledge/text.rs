@@ -1,6 +1,7 @@
 //! What can be read from source text in any language: indentation, names and their uses.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// Words that introduce a definition; the name follows the last of them.
 const DEFINING: [&str; 16] = [
@@ -50,21 +51,25 @@ const OTHER_FORMS: [&str; 13] = [
 #[derive(Debug, Default)]
 pub struct Text {
     whole: String,
-    lines: Vec<Range<usize>>,
+    /// Made on demand, as most files are never looked into.
+    lines: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Text {
     pub fn new(bytes: &[u8]) -> Self {
-        let whole = String::from_utf8_lossy(bytes).into_owned();
-        let span = |start: &mut usize, line: &str| {
-            Some(std::mem::replace(start, *start + line.len())..*start)
-        };
-        Self { lines: whole.split_inclusive('\n').scan(0, span).collect(), whole }
+        let whole = str::from_utf8(bytes)
+            .map_or_else(|_| String::from_utf8_lossy(bytes).into(), From::from);
+        Self { whole, lines: OnceLock::new() }
     }
 
     /// Empty past either end.
     pub fn line(&self, number: u32) -> &str {
-        let span = (number as usize).checked_sub(1).and_then(|index| self.lines.get(index));
+        let span = |start: &mut usize, line: &str| {
+            Some(std::mem::replace(start, *start + line.len())..*start)
+        };
+        let lines =
+            self.lines.get_or_init(|| self.whole.split_inclusive('\n').scan(0, span).collect());
+        let span = (number as usize).checked_sub(1).and_then(|index| lines.get(index));
         span.map_or("", |span| self.whole[span.clone()].trim_end())
     }
 
