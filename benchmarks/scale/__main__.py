@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import suites
+from . import store, suites
 from .measure import HOME
 
 PARTS = {
@@ -10,6 +10,10 @@ PARTS = {
     "peers": suites.beside_peers,
     "growth": suites.growth,
     "million": suites.million,
+    "aged": store.aged,
+    "start": store.start,
+    "import": store.large_import,
+    "commands": store.commands,
 }
 
 parser = argparse.ArgumentParser(prog="python3 -m benchmarks.scale")
