@@ -5,13 +5,15 @@ public final class Hooks {
   private static final String SUREFIRE = "org/apache/maven/surefire/";
   private static final String GRADLE = "org/gradle/api/internal/tasks/testing/";
 
+  private static volatile boolean isJunit4Provider;
+
   private Hooks() {}
 
   /** Some classes tell, by being loaded, what kind of run this is. */
   static void notice(String name) {
     switch (name) {
       case SUREFIRE + "junit4/JUnit4Provider":
-        Junit4Classes.isSurefireProvider = true;
+        isJunit4Provider = true;
         break;
       case SUREFIRE + "testng/TestNGProvider":
       case GRADLE + "testng/TestNGTestClassProcessor":
@@ -103,8 +105,10 @@ public final class Hooks {
         Run.retries = value == null ? 0 : (int) Reflect.call(value, "getRerunFailingTestsCount");
         return value;
       case SUREFIRE_CLASSES:
-        Junit4Classes.order(value);
-        return value;
+        return isJunit4Provider ? Junit4Classes.order(value) : value;
+      case SUREFIRE_SCAN:
+        // From Surefire 3.6.1, where a project has only JUnit 4.
+        return Reflect.holds(self, "runsOneClassAtATime") ? Junit4Classes.order(value) : value;
       default:
         // Surefire runs `ps` to see whether Maven is still there.
         if (!Thread.currentThread().getName().startsWith("surefire-")) {

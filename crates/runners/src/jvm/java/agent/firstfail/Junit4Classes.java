@@ -11,8 +11,6 @@ import java.util.Map;
 
 /** JUnit 4 has no launcher, so Surefire and Gradle each take their own way through its classes. */
 final class Junit4Classes {
-  static volatile boolean isSurefireProvider;
-
   /** By name, the classes that are planned and have yet to start. */
   private static final Map<String, Scope> WAITING = new HashMap<>();
   private static final Map<String, Class<?>> TYPES = new HashMap<>();
@@ -23,16 +21,19 @@ final class Junit4Classes {
   private Junit4Classes() {}
 
   /** Surefire's list, if one JVM runs all classes. */
-  static void order(Object testsToRun) {
-    if (isSurefireProvider) {
-      List<?> classes = (List<?>) Reflect.get(testsToRun, "locatedClasses");
-      // Fails before anything is listed, in a version whose list cannot be changed.
-      classes.sort((one, other) -> 0);
-      List<String> names = new ArrayList<>();
-      classes.forEach(type -> names.add(remember((Class<?>) type)));
-      plan(names);
-      classes.sort(Comparator.comparingInt(type -> WAITING.get(((Class<?>) type).getName()).rank));
-    }
+  static Object order(Object testsToRun) {
+    List<?> classes = (List<?>) Reflect.get(testsToRun, "locatedClasses");
+    // Fails before anything is listed, in a version whose list cannot be changed.
+    classes.sort((one, other) -> 0);
+    List<String> names = new ArrayList<>();
+    classes.forEach(type -> names.add(remember((Class<?>) type)));
+    plan(names);
+    classes.sort(Comparator.comparingInt(type -> WAITING.get(((Class<?>) type).getName()).rank));
+    return testsToRun;
+  }
+
+  static boolean isWaiting(Class<?> type) {
+    return type != null && WAITING.containsKey(type.getName());
   }
 
   static String remember(Class<?> type) {

@@ -46,6 +46,7 @@ final class Platform {
   static void finish(Object request) {
     if (current != null && current.request == request) {
       current = null;
+      Junit4.finishClass();
     }
   }
 
@@ -61,6 +62,13 @@ final class Platform {
       return;
     }
     firstChild = children(root).get(0);
+    // Surefire hands over one of the classes that were planned from its own list.
+    if (Junit4Classes.isWaiting(classOf(firstChild))) {
+      if (!Junit4Classes.start(classOf(firstChild).getName())) {
+        Reflect.call(root, "removeChild", firstChild);
+      }
+      return;
+    }
     sequences.add(root);
     for (Object child : children(root)) {
       list(child, null, id);

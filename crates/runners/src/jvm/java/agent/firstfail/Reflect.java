@@ -51,6 +51,17 @@ final class Reflect {
     }
   }
 
+  /** Whether the object's own class has such a predicate, and it is true. */
+  static boolean holds(Object self, String name) {
+    try {
+      return (boolean) opened(self.getClass().getDeclaredMethod(name)).invoke(self);
+    } catch (NoSuchMethodException otherVersion) {
+      return false;
+    } catch (ReflectiveOperationException trouble) {
+      throw new IllegalStateException(trouble);
+    }
+  }
+
   /** Calls a method on the runner's behalf. */
   static Object pass(Method method, Object self, Object... arguments) {
     try {

@@ -18,6 +18,7 @@ enum Site {
 
   SUREFIRE_REQUEST("org/apache/maven/surefire/*/BaseProviderFactory", "getTestRequest", "*"),
   SUREFIRE_CLASSES("org/apache/maven/surefire/*/DefaultRunOrderCalculator", "orderTest*", "*"),
+  SUREFIRE_SCAN("org/apache/maven/surefire/*/JUnitPlatformProvider", "scanClasspath", "*"),
   SUREFIRE_CLASS("org/apache/maven/surefire/junit4/JUnit4Provider", "executeTestSet", "*"),
   GRADLE_CLASS(Site.GRADLE_PROCESSOR, "processTest*", "*"),
   GRADLE_END(Site.GRADLE_PROCESSOR, "stop", "()V"),
