@@ -14,9 +14,9 @@ list = ["cat", "tests.txt"]
 run = ["sh", "test.sh", "{test}", "{scratch}"]
 coverage = "{scratch}/lcov.info"
 "#;
-/// A test fails if its function calls itself broken.
+/// A test passes if its function calls itself sound.
 const SCRIPT: &str = r#"cp "coverage/$1.info" "$2/lcov.info"
-! grep -q "broken $1" shop.c
+grep -q "sound $1" shop.c
 "#;
 
 pub struct Machine {
