@@ -16,6 +16,9 @@ const REQUESTS_AT_ONCE: usize = 8;
 /// A half-written file this old has lost its writer.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
+/// Words an error so that it can be shown.
+type Describe = fn(&Error) -> String;
+
 /// Where objects are kept.
 pub struct Remote {
     /// As the user wrote it.
@@ -23,8 +26,7 @@ pub struct Remote {
     objects: Box<dyn ObjectStore>,
     prefix: Key,
     folder: Option<PathBuf>,
-    /// Words an error so that it can be shown.
-    describe: fn(&Error) -> String,
+    describe: Describe,
     runtime: Runtime,
 }
 
@@ -43,34 +45,33 @@ impl Remote {
         let refuse = |why: &str| Err(SyncError::Remote(why.to_owned()));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| SyncError::Remote(error.to_string()))?;
-        let (objects, prefix, folder, describe): (
-            Box<dyn ObjectStore>,
-            _,
-            _,
-            fn(&Error) -> String,
-        ) = match address.split_once("://") {
-            None if address.is_empty() => return refuse("the remote is empty"),
-            None => {
-                let unusable = |error| SyncError::Remote(format!("cannot use {address}: {error}"));
-                let (folder, prefix) = locate(Path::new(address)).map_err(unusable)?;
-                // What replaces other objects must be on the disk before they are deleted.
-                let objects = LocalFileSystem::new().with_fsync(true);
-                (Box::new(objects), prefix, Some(folder), Error::to_string)
-            }
-            #[cfg(feature = "s3")]
-            Some(("s3", rest)) => {
-                let (objects, prefix) = super::bucket::open(rest).map_err(SyncError::Remote)?;
-                (Box::new(objects), prefix, None, super::bucket::describe)
-            }
-            #[cfg(not(feature = "s3"))]
-            Some(("s3", _)) => return refuse("this firstfail was built without the feature `s3`"),
-            // It is not repeated, as it may hold a password.
-            Some(_) => {
-                return refuse(
-                    "a remote is a folder or s3://BUCKET/PREFIX; for a service other than AWS, set AWS_ENDPOINT_URL",
-                );
-            }
-        };
+        let (objects, prefix, folder, describe): (Box<dyn ObjectStore>, _, _, Describe) =
+            match address.split_once("://") {
+                None if address.is_empty() => return refuse("the remote is empty"),
+                None => {
+                    let unusable =
+                        |error| SyncError::Remote(format!("cannot use {address}: {error}"));
+                    let (folder, prefix) = locate(Path::new(address)).map_err(unusable)?;
+                    // What replaces other objects must be on the disk before they are deleted.
+                    let objects = LocalFileSystem::new().with_fsync(true);
+                    (Box::new(objects), prefix, Some(folder), Error::to_string)
+                }
+                #[cfg(feature = "s3")]
+                Some(("s3", rest)) => {
+                    let (objects, prefix) = super::bucket::open(rest).map_err(SyncError::Remote)?;
+                    (Box::new(objects), prefix, None, super::bucket::describe)
+                }
+                #[cfg(not(feature = "s3"))]
+                Some(("s3", _)) => {
+                    return refuse("this firstfail was built without the feature `s3`");
+                }
+                // It is not repeated, as it may hold a password.
+                Some(_) => {
+                    return refuse(
+                        "a remote is a folder or s3://BUCKET/PREFIX; for a service other than AWS, set AWS_ENDPOINT_URL",
+                    );
+                }
+            };
         Ok(Self { address: address.to_owned(), objects, prefix, folder, describe, runtime })
     }
 
