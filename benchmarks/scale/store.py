@@ -152,7 +152,8 @@ def _report(path: Path, cases: int = 1_000_000) -> Path:
             report.writelines(
                 f'  <testcase classname="com.example.shop.part{case // 5000}.Cart{case // 50}Test"'
                 f' name="keepsItsTotalInCase{case}" time="0.{case * 7919 % 1000:03}">'
-                f"<system-out>cart {case:07} was opened, filled and paid</system-out></testcase>\n"
+                f"<system-out>cart {case:07} was opened, filled, emptied again and paid"
+                "</system-out></testcase>\n"
                 for case in range(cases)
             )
             report.write("</testsuite></testsuites>\n")
