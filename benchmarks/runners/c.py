@@ -36,6 +36,8 @@ CASES = [
         name="sed",
         setup=_FETCH.format("sed")
         + f"./configure -q --disable-nls CFLAGS='-O0 -w'; {_MAKE} check SUBDIRS=. TESTS=\n"
+        # It expects to be refused a write, which root never is.
+        + "sed -i '2i test $(id -u) = 0 && exit 77' testsuite/panic-tests.sh\n"
         + "printf '*.o\\n*.gc??\\n*.log\\n*.trs\\n.deps/\\n/sed/sed\\n' > .gitignore\n"
         + f"cat > firstfail.toml <<'END'{_SED_SETTINGS}END",
         coverage_build=f"rm sed/*.o; {_MAKE} sed/sed CFLAGS='-O0 -w --coverage'; rm sed/*.o",
