@@ -10,9 +10,17 @@ use firstfail_formats::coverage::{self, SourceCoverage};
 use crate::TestCommand;
 use crate::process::link_program;
 
+/// Keeps a command line well within what systems allow.
+const MOST_ARGUMENTS: usize = 400;
+
 /// The variables that send a program's counts to `folder`.
 pub fn variables(folder: &Path) -> [(&'static str, &OsStr); 2] {
     [("GCOV_PREFIX", folder.as_os_str()), ("GCOV_PREFIX_STRIP", OsStr::new("0"))]
+}
+
+/// Where the `counts` of an object file go, once they are sent to `folder`.
+pub fn redirected(folder: &Path, counts: &Path) -> PathBuf {
+    folder.join(counts.strip_prefix("/").unwrap_or(counts))
 }
 
 /// The files under `folder` with this extension.
@@ -32,6 +40,13 @@ pub fn read(command: &TestCommand, folder: &Path) -> Result<Vec<SourceCoverage>>
             counts.push(path);
         }
     }
+    let files = read_files(command, &counts);
+    fs::remove_dir_all(folder).ok();
+    files
+}
+
+/// What these files of counts say, each of which lies beside its compiler's notes.
+pub fn read_files(command: &TestCommand, counts: &[PathBuf]) -> Result<Vec<SourceCoverage>> {
     let program = command.variable("GCOV").unwrap_or_else(|| "gcov".into());
     let mut files = Vec::new();
     for counts in counts.chunks(MOST_ARGUMENTS) {
@@ -49,9 +64,5 @@ pub fn read(command: &TestCommand, folder: &Path) -> Result<Vec<SourceCoverage>>
         let sections = coverage::parse(&output.stdout, Path::new(&program))?;
         files.extend(sections.into_iter().flat_map(|section| section.files));
     }
-    fs::remove_dir_all(folder).ok();
     Ok(files)
 }
-
-/// Keeps a command line well within what systems allow.
-const MOST_ARGUMENTS: usize = 400;

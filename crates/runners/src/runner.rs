@@ -30,9 +30,9 @@ pub trait Runner: Sync {
     /// Undoes what the main pass left for the runner's next run, such as a list of failures.
     fn restore_state(&self) {}
 
-    /// For a command that does not build: one of the project's source files, given from its root,
-    /// that was edited after the build that the main pass tested.
-    fn unbuilt<'a>(&self, _sources: &[&'a str]) -> Option<&'a str> {
+    /// For a command that does not build: one of the project's files, given from its root, that
+    /// was edited after the build that the main pass tested.
+    fn unbuilt<'a>(&self, _paths: &[&'a str]) -> Option<&'a str> {
         None
     }
 }

@@ -8,6 +8,9 @@ use firstfail_store::fingerprint::Hunk;
 use super::code::Code;
 use super::text::Text;
 
+/// Marks of a function that the compiler may call.
+const COMPILE_TIME: [&str; 3] = ["const fn", "constexpr", "consteval"];
+
 /// The functions that hold all of `hunk`. `None` if it may take effect without a call to them:
 /// top-level code, a signature, a docstring, or a function that runs at load or compile time.
 pub fn functions(code: &Code, file: u32, hunk: &Hunk) -> Option<BTreeSet<u32>> {
@@ -40,9 +43,10 @@ pub fn functions(code: &Code, file: u32, hunk: &Hunk) -> Option<BTreeSet<u32>> {
         .filter(|&unit| !code.is_folded[unit as usize])
         .chain(touched.iter().copied())
         .chain(nearest);
-    if relevant.any(|unit| code.is_load_time[unit as usize])
-        || text.line(first).contains("const fn")
-    {
+    // In C++, the qualifier can stand on the line above the name.
+    let is_constant = (first.saturating_sub(1)..=header_end)
+        .any(|line| COMPILE_TIME.iter().any(|word| text.line(line).contains(word)));
+    if relevant.any(|unit| code.is_load_time[unit as usize]) || is_constant {
         return None;
     }
     // A deletion can run on into whatever followed the function.

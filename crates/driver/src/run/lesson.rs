@@ -59,9 +59,8 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         add_results(&mut lesson, &planned, verdict);
         account::add(&mut lesson, (stage, knowledge, &tree), &planned, verdict);
         add_restraints(&mut lesson, knowledge, &mut planned, verdict, setting.alters_code);
-        let paths = tree.digests().map(|(path, _)| path);
-        let sources: Vec<&str> = paths.filter(|path| is_source(stage, path)).collect();
-        if let Some(path) = stage.runner.unbuilt(&sources) {
+        let paths: Vec<&str> = tree.digests().map(|(path, _)| path).collect();
+        if let Some(path) = stage.runner.unbuilt(&paths) {
             stage.warn(format!("{path} is newer than the build, so its change is still untested"));
             lesson.tests.iter_mut().for_each(|test| test.status = None);
         } else {

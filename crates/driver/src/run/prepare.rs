@@ -1,5 +1,6 @@
 //! Reading the store and fingerprinting the project, before any of its code is loaded.
 
+use std::env::consts::{ARCH, OS};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -45,9 +46,10 @@ pub fn prepare(stage: &Stage) -> Prepared {
     })
 }
 
-/// The name that a configuration is stored under. Its description may hold paths.
+/// The name that a configuration is stored under. Its description may hold paths. A store
+/// travels between machines, and a pass on one kind says nothing of another.
 pub fn configuration_name(setting: &Setting) -> String {
-    format!("{:016x}", digest(setting.description.as_bytes()))
+    format!("{:016x}", digest(format!("{OS} {ARCH} {}", setting.description).as_bytes()))
 }
 
 impl Prepared {

@@ -38,6 +38,13 @@ impl Verdict {
                 verdict.explain_scout(stage, planned);
             }
             let is_short = planned.unfinished() > 0 && !planned.is_out_of_time;
+            // We stopped for what looked like a failure, and was only a test's own output.
+            let is_false_alarm = planned.plan.stops_at_failure
+                && planned.seen.has_failure
+                && planned.failed().is_empty();
+            if verdict.code == 0 && is_short && is_false_alarm && !was_interrupted() {
+                verdict.run_unchanged(stage)?;
+            }
             if verdict.code == 0
                 && !verdict.ran_unchanged
                 && (is_short || !planned.failed().is_empty())

@@ -102,7 +102,7 @@ impl Runner for CTest {
         let followed =
             output::follow(&self.arguments, &words, &survey.listed, &plan, shown, conductor)?;
         if !is_plain && !pass.is_aside() {
-            shadow.hand_back()?;
+            shadow.hand_back(!plan.record.is_empty())?;
         }
         let mut trouble = self.clean_up(survey, &followed, &plan).err();
         if *pass == Pass::Record {
@@ -116,8 +116,8 @@ impl Runner for CTest {
         })
     }
 
-    fn unbuilt<'a>(&self, sources: &[&'a str]) -> Option<&'a str> {
-        self.survey.get()?.build.unbuilt(&self.arguments.command.root, sources)
+    fn unbuilt<'a>(&self, paths: &[&'a str]) -> Option<&'a str> {
+        self.survey.get()?.build.unbuilt(&self.arguments.command.root, paths)
     }
 }
 
@@ -218,8 +218,15 @@ impl CTest {
             |&test: &TestIndex| Some((test, *followed.statuses.get(&test)?, shadow.counts(test)));
         let tests =
             plan.order.iter().filter(|test| recorded.contains(test)).filter_map(ran).collect();
+        let is_tested = |counts: &Path| {
+            plan.record.iter().any(|&test| gcov::redirected(&shadow.counts(test), counts).exists())
+        };
+        let built = gcov::read_files(command, &survey.build.own_counts(is_tested))?;
+        let mut covered = Covered::new(command);
+        let at_build_time = covered.footprint(built, conductor);
+        conductor.observe(Event::Loaded(at_build_time));
         let read = |counts: &Path| gcov::read(command, counts);
-        let mut footprints = Covered::new(command).read_all(tests, read, conductor)?;
+        let mut footprints = covered.read_all(tests, read, conductor)?;
         survey.listed.pass_on(&mut footprints);
         if Covered::report(footprints, conductor) || plan.record.is_empty() {
             return Ok(());

@@ -12,13 +12,12 @@ use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::build::{Build, CUSTOM_FILES};
+use super::build::{Build, COSTS_FILE, CUSTOM_FILES};
 use super::catalog::Catalog;
 use crate::{Plan, gcov};
 
 const TEST_FILE: &str = "CTestTestfile.cmake";
 const SETTINGS_FILES: [&str; 2] = ["DartConfiguration.tcl", "CTestConfiguration.ini"];
-const COSTS_FILE: &str = "Testing/Temporary/CTestCostData.txt";
 /// Above the seconds that CTest has measured for any test, which it also takes for costs.
 const LEAST_COST: f64 = 1e6;
 
@@ -106,9 +105,12 @@ impl Shadow {
         [&self.folder, &self.build].map(|path| path.components().as_path().display().to_string())
     }
 
-    /// Puts CTest's logs and reports where the bare command leaves them.
-    pub fn hand_back(&self) -> io::Result<()> {
-        let ours = || [TEST_FILE].into_iter().chain(SETTINGS_FILES).chain(CUSTOM_FILES);
+    /// Puts CTest's logs and reports where the bare command leaves them. A recording leaves no
+    /// times, which would tell of a run that wrote counts to the build folder.
+    pub fn hand_back(&self, is_recording: bool) -> io::Result<()> {
+        let times = is_recording.then_some(COSTS_FILE);
+        let ours =
+            || [TEST_FILE].into_iter().chain(SETTINGS_FILES).chain(CUSTOM_FILES).chain(times);
         for entry in WalkDir::new(&self.folder).into_iter().flatten() {
             let name = entry.path().strip_prefix(&self.folder).map_err(io::Error::other)?;
             if entry.file_type().is_dir() {

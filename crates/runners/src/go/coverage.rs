@@ -21,8 +21,7 @@ use crate::{Conductor, Event, Footprint, Outline};
 
 const STARTS_PROGRAM: &[&str] =
     &["exec.Command", "exec.Cmd{", "StartProcess(", "ForkExec(", "testscript.", "icmd."];
-const FIELDS: &str = "-json=ImportPath,Dir,Module,GoFiles,CgoFiles,EmbedFiles,TestEmbedFiles,\
-    XTestEmbedFiles,CFiles,CXXFiles,HFiles,SFiles";
+const FIELDS: &str = "-json=ImportPath,Dir,Module,GoFiles,CgoFiles";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -30,9 +29,8 @@ struct Listed {
     import_path: String,
     dir: PathBuf,
     module: Option<Module>,
-    /// Those of [`FIELDS`] that are left.
-    #[serde(flatten)]
-    files: BTreeMap<String, Vec<String>>,
+    go_files: Vec<String>,
+    cgo_files: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -42,7 +40,6 @@ struct Module {
     /// Empty for a module in a folder of the user's.
     version: String,
     replace: Option<Box<Module>>,
-    go_mod: PathBuf,
 }
 
 /// A Go file of the project that is no test file.
@@ -58,9 +55,8 @@ pub struct Coverage<'a> {
     patterns: BTreeSet<String>,
     /// By the names that profiles give them.
     files: FxHashMap<String, File>,
-    /// Other files that go into a build, whatever else reads them.
-    inputs: FxHashSet<String>,
-    read_inputs: Mutex<BTreeSet<String>>,
+    /// What any test read may also be embedded, or read in `TestMain`, which go does not log.
+    all_reads: Mutex<BTreeSet<String>>,
     test_outlines: Mutex<Vec<Outline>>,
     starts: ProgramStarts<'a>,
 }
@@ -119,8 +115,7 @@ impl Scratch {
 impl<'a> Coverage<'a> {
     pub fn new(inventory: &'a Inventory) -> Result<Self> {
         let Inventory { command, flags, .. } = inventory;
-        let (mut patterns, mut paths, mut inputs) =
-            (BTreeSet::new(), FxHashMap::default(), FxHashSet::default());
+        let (mut patterns, mut paths) = (BTreeSet::new(), FxHashMap::default());
         for listed in inventory::list::<Listed>(command, flags, &["-deps", "-test", FIELDS])? {
             let module = listed.module.as_ref();
             let is_fetched =
@@ -132,20 +127,14 @@ impl<'a> Coverage<'a> {
             let name = listed.import_path.split(' ').next().unwrap_or_default();
             patterns
                 .insert(module.map_or(name.to_owned(), |module| format!("{}/...", module.path)));
-            let manifests = module
-                .into_iter()
-                .flat_map(|it| [it.go_mod.clone(), it.go_mod.with_extension("sum")]);
-            inputs.extend(manifests.filter_map(|path| command.relative(&path)));
-            for (field, files) in &listed.files {
-                for file in files.iter().filter(|file| !file.ends_with("_test.go")) {
-                    let Some(path) = command.relative(&listed.dir.join(file)) else { continue };
-                    match field.as_str() {
-                        "GoFiles" | "CgoFiles" => {
-                            drop(paths.insert(format!("{name}/{file}"), path))
-                        }
-                        _ => drop(inputs.insert(path)),
-                    }
-                }
+            for file in listed
+                .go_files
+                .iter()
+                .chain(&listed.cgo_files)
+                .filter(|file| !file.ends_with("_test.go"))
+            {
+                let path = command.relative(&listed.dir.join(file));
+                paths.extend(path.map(|path| (format!("{name}/{file}"), path)));
             }
         }
         let read = |(name, path): (String, String)| {
@@ -156,8 +145,7 @@ impl<'a> Coverage<'a> {
             inventory,
             patterns,
             files: paths.into_par_iter().map(read).collect(),
-            inputs,
-            read_inputs: Mutex::default(),
+            all_reads: Mutex::default(),
             test_outlines: Mutex::default(),
             starts: ProgramStarts::new(&command.root, STARTS_PROGRAM),
         })
@@ -219,14 +207,15 @@ impl<'a> Coverage<'a> {
         let files = paths.iter().filter(|path| path.is_file());
         let reads: Vec<String> =
             files.filter_map(|path| self.inventory.command.relative(path)).collect();
-        let inputs = reads.iter().filter(|path| self.inputs.contains(*path)).cloned();
-        self.read_inputs.lock().expect("no holder panics").extend(inputs);
+        // Go files are read by tests that lint them, and their lines are known better.
+        let data = reads.iter().filter(|path| !path.ends_with(".go")).cloned();
+        self.all_reads.lock().expect("no holder panics").extend(data);
         reads
     }
 
     /// Reports the source files. Constants, types and variables count as run at load time.
     pub fn finish(self, conductor: &mut dyn Conductor) {
-        let reads = self.read_inputs.into_inner().expect("no holder panics").into_iter().collect();
+        let reads = self.all_reads.into_inner().expect("no holder panics").into_iter().collect();
         let mut load_time = Footprint { reads, ..Footprint::default() };
         let mut outlines = self.test_outlines.into_inner().expect("no holder panics");
         for File { path, source, executable } in self.files.into_values() {

@@ -137,7 +137,10 @@ fn declarations(text: &[u8]) -> Vec<Declaration> {
         line += text[start..position].iter().filter(|&&byte| byte == b'\n').count() as u32;
         match rest {
             [b'\n' | b';', ..] if depth == 0 => {
-                let may_end = |it: &mut Declaration| !b"=,.*+-/|&".contains(&text[it.span.end - 1]);
+                let may_end = |it: &mut Declaration| match &text[it.span.clone()] {
+                    [before @ .., b'.'] => ends_in_number(before),
+                    other => other.last().is_none_or(|last| !b"=,*+-/|&".contains(last)),
+                };
                 found.extend(current.take_if(may_end));
             }
             [byte, ..] if byte.is_ascii_whitespace() => {}
@@ -166,6 +169,13 @@ fn declarations(text: &[u8]) -> Vec<Declaration> {
     found
 }
 
+fn ends_in_number(text: &[u8]) -> bool {
+    let word = text
+        .rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_')
+        .next();
+    word.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit)
+}
+
 /// Comments and literals are taken whole, and all else a byte at a time.
 fn token_length(text: &[u8]) -> usize {
     let until = |skipped: usize, end: &[u8]| {
@@ -188,6 +198,14 @@ fn token_length(text: &[u8]) -> usize {
         _ => Some(1),
     };
     length.unwrap_or(text.len())
+}
+
+#[test]
+fn a_dot_ends_a_number_and_continues_a_name() {
+    let source = Source::new(
+        "package a\nconst x = 2.\nfunc TestA() {}\nvar y = v2.\nz\nfunc TestB() {}\n".to_owned(),
+    );
+    assert!(source.functions.iter().map(|it| &*it.name).eq(["TestA", "TestB"]));
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Kit for CTest {
     }
 
     fn build(&self, project: &Project) {
-        let script = "cd \"$0\" && { test -d target || cmake -B target -DCMAKE_C_FLAGS=--coverage; } && find target -name '*.gcda' -delete && make -s -C target";
+        let script = "cd \"$0\" && { test -d target || cmake -B target -DCMAKE_C_FLAGS=--coverage; } && find target -path '*/check.dir/*.gcda' -delete && make -s -C target";
         let words = ["sh", "-c", script, project.root.to_str().unwrap()].map(String::from);
         let output = project.prepare(&words).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

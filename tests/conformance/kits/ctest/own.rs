@@ -12,6 +12,7 @@ crate::scenarios![[ctest]:
     filters_labels_and_presets_pick_the_bare_commands_tests,
     reports_and_logs_are_where_the_bare_command_leaves_them,
     a_stale_build_leaves_the_change_pending,
+    code_that_runs_at_build_time_reaches_every_test,
     a_build_without_coverage_says_how_to_get_one,
     a_retry_is_flaky_and_a_crash_or_timeout_fails,
     names_stay_text_and_namesakes_all_run,
@@ -145,6 +146,29 @@ fn a_stale_build_leaves_the_change_pending(kit: &'static dyn Kit) {
     project.edit("shop", "101", "102");
     project.execute(&without_building).passes().says("src/shop.c is newer than the build");
     project.run("--affected").fails().starts_with("b3_price");
+    project.write("CMakeLists.txt", &(project.read("CMakeLists.txt") + "\n"));
+    project.execute(&without_building).says("CMakeLists.txt is newer than the build");
+    project.run("").never_says("warning");
+}
+
+fn code_that_runs_at_build_time_reaches_every_test(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &USUAL);
+    project.write("make.c", "int stock(void);\nint main(void) {\n    return !stock();\n}\n");
+    project.write(
+        "more.cmake",
+        "add_executable(maker make.c src/depot.c)
+        add_custom_command(TARGET maker POST_BUILD COMMAND maker)",
+    );
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    project.run("--affected").passes().ran_only(&["b3_price"]);
+    project.edit("depot", "202", "200 + 2");
+    project.run("--affected").passes().says("src/depot.c may affect any test");
+
+    project.edit("shop", "int price", "/* constexpr */ int price");
+    project.learn();
+    project.edit("shop", "100 + 1", "101");
+    project.run("--affected").passes().says("src/shop.c may affect any test");
 }
 
 fn a_build_without_coverage_says_how_to_get_one(kit: &'static dyn Kit) {

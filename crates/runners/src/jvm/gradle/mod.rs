@@ -30,6 +30,32 @@ pub fn recognize(
 
 struct Gradle(Words);
 
+impl Gradle {
+    /// Its properties and tasks, since two tasks can run the same classes in different ways.
+    fn configuration(&self) -> String {
+        let words = self.0.without(&[], &["--tests", "-p", "--project-dir"]).0;
+        let is_setting = |word: &&str| {
+            let starts = ["-D", "-P", "--system-prop", "--project-prop"];
+            (!word.starts_with('-') && !word.starts_with("clean"))
+                || starts.iter().any(|start| word.starts_with(start))
+        };
+        words
+            .iter()
+            .filter_map(|word| word.to_str())
+            .filter(is_setting)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+#[test]
+fn a_pass_counts_under_the_same_tasks_and_properties_and_any_filter() {
+    let of = |line: &str| Gradle(Words::default().with(line.split(' '))).configuration();
+    assert_eq!(of("test -Pdb=h2"), of("cleanTest test --tests A -Pdb=h2 -q"));
+    assert_ne!(of("test -Pdb=h2"), of("test -Pdb=postgres"));
+    assert_ne!(of("test"), of("testOnPostgres"));
+}
+
 fn init_script(name: &str, scratch: &Path) -> Result<Words> {
     let script = cache::folder(SCRIPTS, b"", scratch)?.join(name);
     Ok(Words::default().with(["--init-script"]).with([script]))
@@ -80,7 +106,7 @@ impl Tool for Gradle {
                 || self.0.0.iter().any(names_project),
             filters_methods: !filters.iter().all(names_class),
             keeps_parentheses: true,
-            configuration: String::new(),
+            configuration: self.configuration(),
         }
     }
 

@@ -42,6 +42,16 @@ const VALUED: [[&str; 2]; 14] = [
     ["--color", "--color"],
 ];
 
+/// Properties that only pick tests.
+const FILTERS: [&str; 6] = [
+    "test",
+    "it.test",
+    "groups",
+    "excludedGroups",
+    "failIfNoTests",
+    "surefire.failIfNoSpecifiedTests",
+];
+
 pub fn recognize(
     arguments: Words,
     runner: impl FnOnce(Box<dyn Tool>) -> Recognition,
@@ -157,12 +167,18 @@ impl Tool for Maven {
 
     fn reading(&self) -> Reading {
         let narrowing = ["-pl", "-rf", "-f", "-N", "--non-recursive"];
+        let is_setting =
+            |it: &&str| it.split('=').next().is_some_and(|name| !FILTERS.contains(&name));
         Reading {
             is_narrowed: ["test", "groups"].iter().any(|name| self.property(name).is_some())
                 || !self.options(|name| narrowing.contains(&name)).0.is_empty(),
             filters_methods: self.property("test").is_some_and(|tests| tests.contains('#')),
             keeps_parentheses: false,
-            configuration: self.values("-P").collect::<Vec<_>>().join(","),
+            configuration: self
+                .values("-P")
+                .chain(self.values("-D").filter(is_setting))
+                .collect::<Vec<_>>()
+                .join(","),
         }
     }
 
@@ -189,6 +205,13 @@ mod tests {
         ] {
             assert_eq!(maven(line).goals_aside(), goals, "{line}");
         }
+    }
+
+    #[test]
+    fn a_pass_counts_under_the_same_properties_and_any_filter() {
+        let configuration = |line| maven(line).reading().configuration;
+        assert_eq!(configuration("test -Ddb=h2"), configuration("-q test -D db=h2 -Dtest=A"));
+        assert_ne!(configuration("test -Ddb=h2"), configuration("test -Ddb=postgres"));
     }
 
     #[test]

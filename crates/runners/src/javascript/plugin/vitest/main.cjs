@@ -17,7 +17,7 @@ const { Reporter } = require("./reporter.cjs");
  * @typedef {object} Internals
  * @property {object[]} reporters
  * @property {(files: TestSpecification[], isAll: boolean) => Promise<unknown>} runFiles
- * @property {() => Promise<void>} reportCoverage
+ * @property {(coverage: unknown, isAll: boolean) => Promise<void>} reportCoverage
  * @property {{ _results?: { path: string | null } }} cache
  */
 
@@ -119,6 +119,10 @@ async function conduct(pass, vitest, found, home) {
     config.passWithNoTests = true;
     // No coverage threshold can be met by no tests.
     vitest.reportCoverage = async () => {};
+  } else if (chosen.length < files.length || (plan.may_stop && !plan.stops_at_failure)) {
+    // After all tests, Vitest may write the figures that it reached into its settings.
+    const { reportCoverage } = vitest;
+    vitest.reportCoverage = (coverage) => reportCoverage.call(vitest, coverage, false);
   }
   // Vitest refuses fewer files than shards.
   return isSharded(vitest) ? found : chosen;
