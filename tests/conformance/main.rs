@@ -6,7 +6,6 @@ mod kits;
 mod project;
 mod pytest_only;
 mod scenarios;
-mod skip;
 mod unpacked;
 
 /// Declares scenarios of one runner's own as tests of each kit that is named.

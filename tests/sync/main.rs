@@ -8,7 +8,7 @@ mod privacy;
 #[cfg(feature = "s3")]
 mod server;
 #[cfg(feature = "s3")]
-#[path = "../conformance/skip.rs"]
+#[path = "../conformance/kits/skip.rs"]
 mod skip;
 #[path = "../conformance/unpacked.rs"]
 mod unpacked;

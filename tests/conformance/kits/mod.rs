@@ -17,7 +17,6 @@ use std::collections::BTreeMap;
 pub use self::pytest::Pytest;
 pub use self::skip::skip;
 use crate::project::Project;
-pub use crate::skip::skip;
 
 /// What a test does. The code under test is the same in every language:
 ///
