@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-from_conda weed seaweedfs=4.18
+from_conda weed seaweedfs
