@@ -26,7 +26,7 @@ const { PLUGIN, Spies } = require("./spies.cjs");
 
 /**
  * It lasts as long as the modules that it watches. Where several test files share them, what one
- * has read or started counts for the later ones too.
+ * has read or left running counts for the later ones too.
  */
 class Recorder {
   /** @type {Set<string>} */
@@ -72,12 +72,16 @@ class Recorder {
       const counted = taken.filter(({ url }) => isOwn(url) && !tools.includes(url));
       this.#readUncounted(counted.map(({ url }) => url));
       const scripts = counted.flatMap((counts) => this.#describe(counts, mapOf));
+      const children = this.#children.splice(0);
+      const hasEnded = (/** @type {string} */ child) =>
+        existsSync(path.join(this.#orders.spool, `record-${child}`));
+      this.#children.push(...children.filter((child) => !hasEnded(child)));
       if (name === undefined) return;
       this.#write(`record-${name}`, {
         scripts,
         reads: [...this.reads].filter(isOwn),
         tools: tools.filter(isOwn),
-        children: this.#children,
+        children,
         opaque: this.#isOpaque,
       });
     } catch {
