@@ -107,7 +107,7 @@ fn the_projects_own_coverage_and_threshold_are_unchanged(kit: &'static JavaScrip
     assert_eq!(project.read("../coverage/lcov.info"), report);
     let lines = covered(&project, &kit.id("a", "a2_price"), "shop.js");
     assert!(
-        lines.contains(&(5, "price".into())) && !lines.contains(&(10, "tax".into())),
+        lines.contains(&(2, "price".into())) && !lines.contains(&(10, "tax".into())),
         "{lines:?}"
     );
 

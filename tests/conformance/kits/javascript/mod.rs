@@ -20,13 +20,14 @@ pub struct JavaScript {
     modules: PathBuf,
 }
 
-const SHOP: &str = "const RATE = 303;
-let kept;
-
-export function price() {
+/// `price` comes first, since Vite quotes only the top of a file that it cannot parse.
+const SHOP: &str = "export function price() {
   const amount = 101;
   return amount;
 }
+
+const RATE = 303;
+let kept;
 
 export function tax() {
   return RATE;

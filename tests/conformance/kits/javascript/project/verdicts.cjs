@@ -23,7 +23,7 @@ module.exports = class {
       file.moduleId,
       !file.ok(),
       isSkipped,
-      errors.flatMap((error) => [error.message, error.frame]),
+      errors.flatMap((error) => [error.message, error.__vitest_rollup_error__?.frame]),
     );
   }
 };
