@@ -35,10 +35,13 @@ impl Format {
 
 /// The first few of `names`, and how many more there are.
 pub fn some_of(names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
-    const SHOWN: usize = 5;
-    let more = names.len().saturating_sub(SHOWN);
-    let shown: Vec<String> = names.take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
-    let shown = shown.join(", ");
+    first_of(5, names.map(|name| format!("`{}`", name.as_ref())))
+}
+
+/// As [`some_of`], unquoted and at most `count`.
+pub fn first_of(count: usize, names: impl ExactSizeIterator<Item = String>) -> String {
+    let more = names.len().saturating_sub(count);
+    let shown = names.take(count).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use firstfail_driver::{Notice, Opening, Options, Summary};
 use serde_json::json;
 
-use crate::output::{Format, counted};
+use crate::output::{Format, counted, first_of};
 
 /// Replaces a runner's progress line, such as pytest's "collecting ...".
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -72,12 +72,7 @@ pub fn plain(text: &str) -> String {
 }
 
 fn some(names: &[String]) -> String {
-    let shown = names[..names.len().min(MOST_NAMED)].join(", ");
-    if names.len() > MOST_NAMED {
-        format!("{shown} and {} more", names.len() - MOST_NAMED)
-    } else {
-        shown
-    }
+    first_of(MOST_NAMED, names.iter().cloned())
 }
 
 fn open(opening: &Opening, options: &Options) -> String {
