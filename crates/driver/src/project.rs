@@ -40,6 +40,8 @@ pub struct Project {
     root: PathBuf,
     pub(crate) store_folder: PathBuf,
     settings: Settings,
+    /// It is a trial's copy.
+    pub(crate) is_trial: bool,
 }
 
 impl Project {
@@ -55,7 +57,7 @@ impl Project {
         let root = root_of(&folder).to_owned();
         let store_folder =
             store.map_or_else(|| root.join(STORE_FOLDER), |store| folder.join(store));
-        Ok(Self { settings: Settings::read(&root)?, folder, root, store_folder })
+        Ok(Self { settings: Settings::read(&root)?, folder, root, store_folder, is_trial: false })
     }
 
     /// The test command `words`, or without any, the one that the settings give. That one runs in
@@ -64,11 +66,13 @@ impl Project {
         let Settings { command, runner, .. } = &self.settings;
         let usual: Vec<OsString> = command.iter().map(OsString::from).collect();
         let is_usual = words.is_empty() || (words == usual && self.folder == self.root);
-        match runner {
+        let mut command = match runner {
             Some(runner) if is_usual => TestCommand::custom(runner, &usual, &self.root),
             _ if is_usual => TestCommand::new(&usual, &self.root, &self.root),
             _ => TestCommand::new(words, &self.folder, &self.root),
-        }
+        }?;
+        command.is_trial = self.is_trial;
+        Ok(command)
     }
 
     /// Where ids and paths start.

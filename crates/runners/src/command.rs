@@ -22,6 +22,8 @@ pub struct TestCommand {
     pub(crate) root: PathBuf,
     /// The runner that stands in for it.
     pub(crate) custom: Option<RunnerSettings>,
+    /// It runs in a trial's copy: every test must really run, and nothing may be published.
+    pub is_trial: bool,
 }
 
 impl TestCommand {
@@ -48,6 +50,7 @@ impl TestCommand {
             folder: folder.to_owned(),
             root: root.to_owned(),
             custom: None,
+            is_trial: false,
         })
     }
 
@@ -77,6 +80,7 @@ impl TestCommand {
 
     /// Runs it just as given, and returns its exit code.
     pub fn run_unchanged(&self) -> Result<i32> {
+        ensure!(!self.is_trial, "a trial cannot run the command unchanged");
         if let Some(runner) = self.custom.as_ref().filter(|_| self.program.is_empty()) {
             return custom::run_as_listed(self, runner);
         }

@@ -30,7 +30,8 @@ pub struct Verdict {
 impl Verdict {
     pub fn reach(stage: &Stage, record: &Record, ending: &Ending) -> Result<Self> {
         let mut verdict = Self { code: ending.code, ..Self::default() };
-        if ending.code != 0 && !ending.is_interrupted {
+        // A trial judges its tests by runs of its own.
+        if ending.code != 0 && !ending.is_interrupted && !stage.command.is_trial {
             verdict.confirm(stage, record)?;
         }
         if let Some(planned) = &record.planned {

@@ -78,8 +78,10 @@ impl Launch {
             // GOFLAGS can name a profile too, and without one the build would differ.
             let profile = format!("-coverprofile={}/profile", listener.folder().display());
             words = words.with(flags.is_on("coverprofile").then_some(profile));
-            words = words.with(flags.value("count").is_empty().then_some("-count=1")).with(more);
+            words = words.with(more);
         }
+        let reruns = (aside.is_some() || command.is_trial) && flags.value("count").is_empty();
+        words = words.with(reruns.then_some("-count=1"));
         let named = packages.filter(|_| !flags.packages.0.is_empty());
         let named = named.map(|packages| names(inventory, packages));
         let words = words.with([exec_flag()?]).with(named.unwrap_or(flags.packages.clone()).0);

@@ -24,7 +24,9 @@ type Notes = BTreeMap<String, Option<f64>>;
 /// find it there, as it would take a run that we cut short for a whole one.
 pub fn draft_log(inventory: &Inventory, binary: &Binary) -> Option<PathBuf> {
     let work_folder = binary.path().parent()?.parent()?.file_name()?.to_str()?;
-    let may_cache = inventory.own_exec.is_empty() && inventory.flags.value("count").is_empty();
+    let may_cache = !inventory.command.is_trial
+        && inventory.own_exec.is_empty()
+        && inventory.flags.value("count").is_empty();
     (may_cache && work_folder.starts_with("go-build"))
         .then(|| binary.path().with_file_name("firstfail-testlog.txt"))
 }

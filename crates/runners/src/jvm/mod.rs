@@ -48,7 +48,7 @@ trait Tool: Sync {
     fn fetching(&self, folder: &Path) -> Result<Words>;
 
     /// The arguments of a pass, in which each test JVM gets the option `agent`.
-    fn testing(&self, pass: &Pass, agent: &str, scratch: &Path) -> Result<Words>;
+    fn testing(&self, pass: &Pass, is_trial: bool, agent: &str, scratch: &Path) -> Result<Words>;
 
     fn reading(&self) -> Reading;
 
@@ -110,7 +110,12 @@ impl Runner for Jvm {
         fs::write(scratch.join("session.json"), session.to_string())?;
 
         let option = format!("-javaagent:{}={}", agent.jar().display(), scratch.display());
-        let mut command = self.with_arguments(self.tool.testing(pass, &option, scratch)?);
+        let mut command = self.with_arguments(self.tool.testing(
+            pass,
+            self.command.is_trial,
+            &option,
+            scratch,
+        )?);
         if pass.is_aside() {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         }

@@ -78,13 +78,14 @@ impl Tool for Gradle {
             .with(self.0.without(&["--scan"], &[]).0))
     }
 
-    fn testing(&self, pass: &Pass, agent: &str, scratch: &Path) -> Result<Words> {
+    fn testing(&self, pass: &Pass, is_trial: bool, agent: &str, scratch: &Path) -> Result<Words> {
         let ours = init_script("agent.gradle", scratch)?.with([
             format!("-Dfirstfail.agent={agent}"),
-            format!("-Dfirstfail.reruns={}", *pass != Pass::Main),
+            format!("-Dfirstfail.reruns={}", is_trial || *pass != Pass::Main),
         ]);
-        Ok(if pass.is_aside() {
-            let theirs = self.0.without(&["--scan", "--profile"], &[]);
+        Ok(if pass.is_aside() || is_trial {
+            let goes_on = (is_trial && !self.0.has(&["--continue"])).then_some("--continue");
+            let theirs = self.0.without(&["--scan", "--profile"], &[]).with(goes_on);
             ours.with(init_script("aside.gradle", scratch)?.0).with(theirs.0)
         } else {
             ours.with(&self.0.0)

@@ -149,9 +149,9 @@ impl Tool for Maven {
         Ok(options.with(["--batch-mode", "validate", "--file"]).with([pom]))
     }
 
-    fn testing(&self, pass: &Pass, agent: &str, scratch: &Path) -> Result<Words> {
+    fn testing(&self, pass: &Pass, is_trial: bool, agent: &str, scratch: &Path) -> Result<Words> {
         let agent = format!("-D{DEBUG}=\"{agent}\"");
-        if !pass.is_aside() {
+        if !pass.is_aside() && !is_trial {
             return Ok(self.arguments.clone().with([agent]));
         }
         let no_reports = [
@@ -161,7 +161,9 @@ impl Tool for Maven {
             format!("-Djacoco.destFile={}", scratch.join("jacoco.exec").display()),
             format!("-Djacoco.dataFile={}", scratch.join("absent.exec").display()),
         ];
-        let options = self.options(|name| name != "-l");
+        // A trial needs the verdicts of the modules after one that fails.
+        let goes_on = is_trial.then_some("-Dmaven.test.failure.ignore=true");
+        let options = self.options(|name| name != "-l").with(goes_on);
         Ok(options.with(no_reports).with([agent]).with(self.goals_aside()))
     }
 
