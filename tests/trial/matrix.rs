@@ -146,6 +146,25 @@ fn patches_from_git_can_rename_files_and_none_reaches_outside_the_copy() {
 }
 
 #[test]
+fn the_users_repository_is_out_of_reach_even_from_a_git_hook() {
+    let project = Project::shell(&[("stages", "touch made; git add made")]);
+    project.commit("Start");
+    project.shell_out("touch staged; git add staged");
+    project.patch("dear", "shop.sh", "101", "111");
+    let repository = project.root.join(".git");
+    // By a path that is not moved to the copy.
+    project.shell_out("ln -s shop/.git ../repository");
+    let index = std::fs::read(repository.join("index")).unwrap();
+    let mut trial = project.trial_command(&[]);
+    trial
+        .env("GIT_DIR", project.home.join("repository"))
+        .env("GIT_INDEX_FILE", project.home.join("repository/index"));
+    assert!(trial.output().unwrap().status.success());
+    assert_eq!(std::fs::read(repository.join("index")).unwrap(), index);
+    assert!(project.rows("tests.csv", 1).contains(&"stages".into()));
+}
+
+#[test]
 fn what_cannot_work_is_refused_before_any_test_runs() {
     let project = Project::shell(&[]);
     project.write("../mine/tests.csv", "test\nmine\n");

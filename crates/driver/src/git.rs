@@ -76,8 +76,25 @@ fn compare(root: &Path, commit: &str, against: &str) -> Result<Comparison> {
 
 /// What git prints; an error if it fails.
 pub fn git(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-    let mut command = Command::new("git");
+    call(Command::new("git"), root, arguments, input)
+}
 
+/// The same in a folder that is not the user's, whose repository it then cannot reach.
+pub fn git_elsewhere(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    let mut command = Command::new("git");
+    leave_repository(&mut command);
+    call(command, folder, arguments, input)
+}
+
+/// Unsets the variables that name a repository, which git sets for its hooks.
+pub fn leave_repository(command: &mut Command) {
+    let names = "ALTERNATE_OBJECT_DIRECTORIES COMMON_DIR DIR GRAFT_FILE IMPLICIT_WORK_TREE INDEX_FILE OBJECT_DIRECTORY PREFIX SHALLOW_FILE WORK_TREE";
+    for name in names.split(' ') {
+        command.env_remove(format!("GIT_{name}"));
+    }
+}
+
+fn call(mut command: Command, root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     command.arg("--no-optional-locks").args(arguments).current_dir(root);
     let mut child = command
         .stdin(Stdio::piped())

@@ -11,7 +11,7 @@ use firstfail_runners::{symlink, was_interrupted};
 use rayon::prelude::*;
 
 use super::relocation::{Relocation, place_of};
-use crate::git::{self, git};
+use crate::git::{self, git_elsewhere};
 
 const LEFT_OUT: [&str; 3] = [".firstfail", ".git", "__pycache__"];
 /// A larger file is not searched for the original's path, and is taken to hold it.
@@ -25,9 +25,10 @@ pub fn make(relocation: &Relocation, left_out: &[&Path]) -> Result<()> {
     if original.join(".git").exists() {
         // A repository of its own, since the `.git` of a worktree leads back to the user's index.
         let [from, to] = [original, copy].map(|path| path.to_string_lossy());
-        let clone = git(original, &["clone", "--shared", "--no-checkout", "--", &from, &to], b"");
+        let clone =
+            git_elsewhere(original, &["clone", "--shared", "--no-checkout", "--", &from, &to], b"");
         // Few tests need one, and those then fail without a patch and are set aside.
-        clone.and_then(|_| git(copy, &["read-tree", "HEAD"], b"")).ok();
+        clone.and_then(|_| git_elsewhere(copy, &["read-tree", "HEAD"], b"")).ok();
     }
     Copier { relocation, left_out, tracked: git::tracked(original) }.folder(original, copy)?;
     // Marks the root.

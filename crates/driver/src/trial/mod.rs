@@ -13,6 +13,7 @@ mod relocation;
 mod reverts;
 mod session;
 mod sweep;
+mod watch;
 mod worker;
 mod workshop;
 
@@ -211,6 +212,7 @@ pub fn hold(
     suite_folder::write(&suite, &out)?;
     if options.work.is_none() {
         workshop.remove_copy()?;
+        workshop::remove(&workshop.folder.join(pass::OUTPUT))?;
     }
     let patches = candidates.into_iter().map(|candidate| candidate.name).zip(outcomes).collect();
     Ok(Findings { suite, patches, unfit: baseline.unfit })

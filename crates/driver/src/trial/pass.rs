@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::relocation::place_of;
 use super::workshop::{REQUEST, Workshop, remove, write_in};
 use super::{Interrupted, Options};
-use crate::Project;
+use crate::{Project, git};
 
 pub const ANSWER: &str = "answer.json";
-const OUTPUT: &str = "output.log";
+pub const OUTPUT: &str = "output.log";
 const SHOWN_LINES: usize = 15;
 
 /// What a worker is to do.
@@ -128,8 +128,12 @@ impl<'a> Passes<'a> {
         let mut worker = Command::new(program);
         worker.args(arguments).arg(file(REQUEST)).current_dir(&self.project.folder);
         worker.envs(self.environment.iter().cloned()).env_remove("FIRSTFAIL_STORE");
+        git::leave_repository(&mut worker);
         worker.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-        family::run(&mut worker).context("cannot start a pass")?;
+        let ran = family::run(&mut worker);
+        // It holds the command's arguments, which may be secret.
+        remove(&file(REQUEST))?;
+        ran.context("cannot start a pass")?;
         self.workshop.let_clock_move();
         ensure!(!was_interrupted(), Interrupted);
         // A faulty program can take its worker down, which is as good as not building.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Candidate;
 use super::workshop::{Contents, Workshop, write_in};
-use crate::git::git;
+use crate::git::git_elsewhere;
 
 const SUFFIXES: [&str; 2] = ["diff", "patch"];
 const LARGEST: u64 = 64 << 20;
@@ -86,7 +86,7 @@ fn applied(patch: &[u8], workshop: &Workshop) -> Result<Contents> {
         let arguments =
             [&["--git-dir=none", "apply", "--unidiff-zero", "--whitespace=nowarn"], options]
                 .concat();
-        git(scratch.path(), &arguments, patch)
+        git_elsewhere(scratch.path(), &arguments, patch)
     };
     let mut contents = Contents::new();
     // A renamed file is listed by its new name, and so in reverse by its old one.

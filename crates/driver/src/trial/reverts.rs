@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Candidate;
 use super::workshop::{Contents, Workshop};
-use crate::git::git;
+use crate::git::{git, git_elsewhere};
 
 /// The latest `count` commits that changed code which the tests run. `suffixes` are those of
 /// source files, and stand in where there is no coverage.
@@ -83,7 +83,8 @@ fn reverted(workshop: &Workshop, commit: &str, path: &str) -> Result<Option<Vec<
     for (name, text) in [("now", now), ("after", after), ("before", before)] {
         fs::write(scratch.path().join(name), without_tests(path, text))?;
     }
-    let merged = git(scratch.path(), &["merge-file", "--stdout", "now", "after", "before"], b"");
+    let merged =
+        git_elsewhere(scratch.path(), &["merge-file", "--stdout", "now", "after", "before"], b"");
     let tests = &now[without_tests(path, now).len()..];
     Ok(Some([&merged.ok().with_context(conflict)?, tests].concat()))
 }
