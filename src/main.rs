@@ -15,7 +15,8 @@ const OWN_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     firstfail_runners::act_as_shim();
-    match commands::Arguments::parse().execute() {
+    let served = commands::act_as_worker().map(|outcome| outcome.map(|()| ExitCode::SUCCESS));
+    match served.unwrap_or_else(|| commands::Arguments::parse().execute()) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

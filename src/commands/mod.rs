@@ -9,6 +9,7 @@ mod suites;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+pub use self::experiments::act_as_worker;
 use crate::output::Format;
 
 /// Runs first the tests that your change most probably broke.

@@ -128,8 +128,8 @@ impl Project {
     ) -> Result<Knowledge> {
         let nothing_known = || {
             format!(
-                "nothing is known of the project in {} yet; run `firstfail run -- <your test command>` or import reports first",
-                self.root.display()
+                "nothing is known of the project in the store {} yet; run `firstfail run -- <your test command>` or import reports first",
+                self.store_folder.display()
             )
         };
         ensure!(Store::exists(&self.store_folder), nothing_known());

@@ -27,6 +27,11 @@ pub trait Runner: Sync {
     /// Runs the command once. An error means that trouble of ours kept the tests from running.
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> anyhow::Result<Ending>;
 
+    /// Whether [`Pass::Record`] can get coverage at all.
+    fn can_record(&self) -> bool {
+        true
+    }
+
     /// Undoes what the main pass left for the runner's next run, such as a list of failures.
     fn restore_state(&self) {}
 

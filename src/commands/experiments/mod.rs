@@ -4,6 +4,7 @@ mod report;
 mod study;
 mod trial;
 
+pub use self::trial::act_as_worker;
 use super::Common;
 
 #[derive(clap::Subcommand)]

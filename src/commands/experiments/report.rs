@@ -250,6 +250,6 @@ impl Writer {
             _ => "These failed when reordered and passed in the suite's own order, so they keep their place.",
         });
         let rows = order_dependent.iter().map(|it| [it.cause.to_owned(), it.test.clone()]);
-        self.table("", ["it", "test"], rows);
+        self.table("", ["cause", "test"], rows);
     }
 }

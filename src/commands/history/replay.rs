@@ -68,7 +68,10 @@ impl Arguments {
             Some(folder) => history_folder::read(folder)?,
             None => load::suite(None, common)?,
         };
-        ensure!(!suite.history.is_empty(), "there is no run to replay");
+        ensure!(
+            !suite.history.is_empty(),
+            "there is no run to replay; `run` records them, and `import` reads JUnit reports"
+        );
         let named = self.technique.as_slice();
         let techniques = if named.is_empty() { &replay::TECHNIQUES } else { named };
         let savings = replay::compare(&suite, techniques, self.seed).context(WITHOUT_COVERAGE)?;

@@ -40,7 +40,7 @@ impl Arguments {
         if total > 0.0 {
             let shards = counted(self.shards, "shard");
             output::note(format!(
-                "{total:.2} s of tests on {shards}; the slowest takes {slowest:.2} s"
+                "{total:.3} s of tests on {shards}; the slowest takes {slowest:.3} s"
             ));
         }
         Ok(())

@@ -96,7 +96,7 @@ pub fn run(
         let unsharded = options.unsharded();
         notify(Notice::Warning(format!("{trouble}; running the command unchanged{unsharded}")));
     }
-    Ok(Summary { code: command.run_unchanged()?, ..Summary::default() })
+    Ok(Summary { code: command.run_unchanged()?, ran_unchanged: true, ..Summary::default() })
 }
 
 /// The store is read, and the scout sent out, while the runner starts.

@@ -88,6 +88,7 @@ pub fn summarize(stage: &Stage, record: &Record, verdict: &Verdict, ending: &End
         recorded: planned.seen.footprints.iter().flatten().count(),
         wants_recording: lacks_coverage
             && (!capabilities.records_as_it_runs || record.prepared.knowledge.is_unrecordable())
+            && stage.runner.can_record()
             && !stage.options.records_all
             && record.prepared.ledger.is_some(),
         was_order_ignored: capabilities.reorders_tests
@@ -117,7 +118,11 @@ fn first_failure(stage: &Stage, planned: &Planned, failed: &[TestIndex]) -> Opti
     {
         Some(position) => position,
         None => {
-            let before = planned.seen.finished.iter().take_while(|&&other| other != test);
+            // Workers finish their tests in another order than they start them.
+            let is_parallel =
+                planned.listing.workers.count > 1 && stage.runner.capabilities().reorders_tests;
+            let order = if is_parallel { &planned.plan.order } else { &planned.seen.finished };
+            let before = order.iter().take_while(|&&other| other != test);
             scouted.results.len()
                 + before.filter(|&&other| !scouted.results.contains_key(planned.id(other))).count()
         }

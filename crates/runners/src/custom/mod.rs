@@ -63,6 +63,10 @@ impl Runner for Custom {
         }
     }
 
+    fn can_record(&self) -> bool {
+        self.settings.coverage.is_some()
+    }
+
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
         let RunnerSettings { build, run, .. } = &self.settings;
         // The project is fingerprinted first, so an edit during the build stays pending.

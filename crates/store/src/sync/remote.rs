@@ -48,6 +48,9 @@ impl Remote {
         let (objects, prefix, folder, describe): (Box<dyn ObjectStore>, _, _, Describe) =
             match address.split_once("://") {
                 None if address.is_empty() => return refuse("the remote is empty"),
+                None if address.to_lowercase().starts_with("s3:") => {
+                    return refuse("write a bucket as s3://BUCKET/PREFIX");
+                }
                 None => {
                     let unusable =
                         |error| SyncError::Remote(format!("cannot use {address}: {error}"));

@@ -12,6 +12,16 @@ use firstfail_driver::trial::{self, Faults, Options};
 
 use crate::commands::Common;
 
+/// Makes this program carry out one pass of a trial. It is not for users, so clap is not told.
+const WORKER: &str = "--trial-worker";
+
+/// The outcome of such a pass, if that is what this process was started for.
+pub fn act_as_worker() -> Option<anyhow::Result<()>> {
+    let mut words = std::env::args_os().skip(1);
+    words.next().filter(|word| word == WORKER)?;
+    Some(trial::serve(words.next()?.as_ref()))
+}
+
 #[derive(clap::Args)]
 #[command(
     override_usage = "firstfail trial (--revert <N> | --patches <DIR>) --out <SUITE> [OPTIONS] -- <COMMAND>...",
@@ -26,8 +36,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", group = "faults")]
     patches: Option<PathBuf>,
     /// The suite folder to write
-    #[arg(long, value_name = "SUITE", required_unless_present = "serve")]
-    out: Option<PathBuf>,
+    #[arg(long, value_name = "SUITE")]
+    out: PathBuf,
     /// A shell command that builds what the test command needs, as CTest does
     #[arg(long, value_name = "COMMAND")]
     build: Option<OsString>,
@@ -49,9 +59,6 @@ pub struct Arguments {
     /// Work in this folder, and leave the copy there [default: your cache folder]
     #[arg(long, value_name = "DIR")]
     work: Option<PathBuf>,
-    /// Carry out one pass of a trial
-    #[arg(long, hide = true, group = "faults")]
-    serve: Option<PathBuf>,
     /// The test command [default: `command` or `[runner]` in firstfail.toml]
     #[arg(value_name = "COMMAND", trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -59,13 +66,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self, common: &Common) -> anyhow::Result<()> {
-        if let Some(request) = self.serve {
-            return trial::serve(&request);
-        }
         let reverts = self.revert.map(|count| Faults::Reverts(count.get()));
         let options = Options {
             faults: reverts.or(self.patches.map(Faults::Patches)).expect("clap requires one"),
-            out: self.out.expect("clap requires it"),
+            out: self.out,
             work: self.work,
             build: self.build,
             timeout: self.timeout,
@@ -73,7 +77,7 @@ impl Arguments {
             skips_trivial: self.skip_trivial,
             retimes: self.retime,
             restarts: self.restart,
-            worker: vec![std::env::current_exe()?.into(), "trial".into(), "--serve".into()],
+            worker: vec![std::env::current_exe()?.into(), WORKER.into()],
         };
         let project = Project::find(common.store.as_deref())?;
         let findings = trial::hold(&project, &options, &self.words, &lines::tell)?;

@@ -167,5 +167,7 @@ fn the_recipe_for_scripts_runs_a_folder_of_them(kit: &'static dyn Kit) {
     }
     project.run("").fails().says("1 failed, 1 passed, 1 skipped").says("FAILED tests/wrong.sh");
     project.write("tests/wrong.sh", "");
-    project.run("").passes().says("first: tests/wrong.sh");
+    project.run("").passes().says("first: tests/wrong.sh").never_says("record");
+    project.write("tests/wrong.sh", "sleep 0.5; exit 1");
+    project.run("").fails().says("at rank 1 of 3");
 }
