@@ -137,13 +137,12 @@ impl Printable for Summary {
                 CLASSES.map(|class| format!("{} {}", self.hardness[class.name()], class.name()));
             writeln!(out, "Faults: {}", classes.join(", "))?;
         }
-        let mut others: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut others: BTreeMap<&str, usize> = BTreeMap::new();
         for patch in self.patches.iter().filter(|patch| patch.outcome != "revealed") {
-            others.entry(patch.outcome).or_default().push(&patch.patch);
+            *others.entry(patch.outcome).or_default() += 1;
         }
-        for (outcome, names) in others {
-            let (outcome, some) = (outcome.replace('-', " "), plain(&some_of(names.iter())));
-            writeln!(out, "Not a fault, {outcome} ({}): {some}", names.len())?;
+        for (outcome, count) in others {
+            writeln!(out, "Not a fault, {}: {count}", outcome.replace('-', " "))?;
         }
         for (why, tests) in &self.tests_set_aside {
             let why = match why {
