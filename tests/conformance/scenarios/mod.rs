@@ -4,6 +4,7 @@ pub mod changes;
 pub mod order;
 pub mod selection;
 pub mod shards;
+pub mod trial;
 pub mod trouble;
 pub mod verdicts;
 
@@ -70,6 +71,7 @@ macro_rules! conforms {
             declare!(verdicts a_test_that_exits_with_success_is_no_pass);
             declare!(verdicts ctrl_c_keeps_finished_results_and_leaves_no_process);
             declare!(verdicts help_is_the_runners_own);
+            declare!(trial a_trial_finds_the_test_that_reveals_a_patch);
             declare!(trouble a_damaged_store_is_set_aside_and_the_tests_run);
             declare!(trouble a_store_that_cannot_be_used_gets_one_warning);
             declare!(trouble a_full_disk_gets_one_warning);

@@ -14,6 +14,8 @@ pub fn ctest() -> Option<&'static CTest> {
 }
 
 crate::conforms!(ctest, except [
+    // It needs `--build`, which `tests/trial` gives it.
+    a_trial_finds_the_test_that_reveals_a_patch,
     // CTest builds nothing, and looks for its build folder where it is called.
     code_that_does_not_load_gets_the_runners_own_message,
     a_call_from_a_subfolder_sees_the_same_tests_and_changes,
