@@ -8,6 +8,17 @@ pub mod trial;
 pub mod trouble;
 pub mod verdicts;
 
+/// The scenarios that try the driver and the store more than the runner. Two quick runners take
+/// them in every test run, and the others with `--include-ignored`.
+#[macro_export]
+macro_rules! of_the_driver {
+    (new_pytest $file:ident $scenario:ident) => { declare!($file $scenario); };
+    (custom $file:ident $scenario:ident) => { declare!($file $scenario); };
+    ($kit:ident $file:ident $scenario:ident) => {
+        declare!($file $scenario ignore = "pytest and the custom runner stand for all");
+    };
+}
+
 /// Declares every scenario as a test of one kit, but for those that cannot arise with its runner.
 /// A slow runner can have all `ignore`d, for a reason, `but` for a few.
 #[macro_export]
@@ -18,7 +29,7 @@ macro_rules! conforms {
     ) => {
         mod $kit {
             macro_rules! declare {
-                $($(($file:ident $excepted) => {};)*)?
+                $($(($file:ident $excepted) => {}; ($file:ident $excepted $how:meta) => {};)*)?
                 $($(($file:ident $usual) => { declare!($file $usual cfg(test)); };)*)?
                 ($file:ident $scenario:ident) => {
                     declare!($file $scenario cfg_attr(test, cfg(test) $(, ignore = $reason)?));
@@ -35,29 +46,29 @@ macro_rules! conforms {
             }
             declare!(order the_first_run_says_that_it_is_learning_and_keeps_the_order);
             declare!(order the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out);
-            declare!(order an_unfixed_failure_goes_first_again);
+            $crate::of_the_driver!($kit order an_unfixed_failure_goes_first_again);
             declare!(order the_users_of_a_changed_constant_go_first);
             declare!(order a_new_test_goes_first);
-            declare!(order an_empty_store_goes_by_the_git_diff);
-            declare!(order an_exported_store_gives_the_same_orders);
-            declare!(order other_techniques_order_a_run);
+            $crate::of_the_driver!($kit order an_empty_store_goes_by_the_git_diff);
+            $crate::of_the_driver!($kit order an_exported_store_gives_the_same_orders);
+            $crate::of_the_driver!($kit order other_techniques_order_a_run);
             declare!(order tests_of_one_name_in_two_files_stay_two);
             declare!(order a_renamed_file_leaves_no_old_ids);
             declare!(order a_skip_teaches_no_time_and_times_keep_microseconds);
             declare!(changes a_call_from_a_subfolder_sees_the_same_tests_and_changes);
-            declare!(changes coverage_follows_its_lines_through_later_edits);
+            $crate::of_the_driver!($kit changes coverage_follows_its_lines_through_later_edits);
             declare!(changes a_filter_holds_and_leaves_the_change_pending_for_the_rest);
-            declare!(changes a_file_edited_during_a_run_stays_pending);
+            $crate::of_the_driver!($kit changes a_file_edited_during_a_run_stays_pending);
             declare!(changes the_store_helps_in_a_shallow_clone_and_in_a_worktree);
-            declare!(changes a_base_adds_its_diff_and_a_missing_one_is_named);
+            $crate::of_the_driver!($kit changes a_base_adds_its_diff_and_a_missing_one_is_named);
             declare!(selection affected_runs_what_a_function_can_reach_and_then_nothing);
             declare!(selection affected_keeps_the_users_of_a_constant);
             declare!(selection affected_keeps_every_user_of_a_cached_result);
             declare!(selection affected_follows_threads_and_child_processes);
             declare!(selection affected_keeps_the_readers_of_a_data_file);
-            declare!(selection affected_runs_everything_for_a_file_that_it_cannot_place);
-            declare!(selection affected_keeps_a_failing_test_and_the_tests_that_always_run);
-            declare!(selection a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns);
+            $crate::of_the_driver!($kit selection affected_runs_everything_for_a_file_that_it_cannot_place);
+            $crate::of_the_driver!($kit selection affected_keeps_a_failing_test_and_the_tests_that_always_run);
+            $crate::of_the_driver!($kit selection a_share_starts_with_the_test_at_risk_and_gives_the_rest_their_turns);
             declare!(selection a_time_budget_stops_a_run_of_which_nothing_is_known);
             declare!(shards shards_with_and_without_a_store_run_each_test_once);
             declare!(shards a_shard_with_no_tests_passes);
@@ -71,13 +82,13 @@ macro_rules! conforms {
             declare!(verdicts a_test_that_exits_with_success_is_no_pass);
             declare!(verdicts ctrl_c_keeps_finished_results_and_leaves_no_process);
             declare!(verdicts help_is_the_runners_own);
-            declare!(trial a_trial_finds_the_test_that_reveals_a_patch);
+            $crate::of_the_driver!($kit trial a_trial_finds_the_test_that_reveals_a_patch);
             declare!(trouble a_damaged_store_is_set_aside_and_the_tests_run);
-            declare!(trouble a_store_that_cannot_be_used_gets_one_warning);
-            declare!(trouble a_full_disk_gets_one_warning);
+            $crate::of_the_driver!($kit trouble a_store_that_cannot_be_used_gets_one_warning);
+            $crate::of_the_driver!($kit trouble a_full_disk_gets_one_warning);
             declare!(trouble the_project_is_untouched_and_the_store_holds_no_secret);
             declare!(trouble several_runs_at_once_lose_nothing);
-            declare!(trouble the_store_keeps_the_newest_runs);
+            $crate::of_the_driver!($kit trouble the_store_keeps_the_newest_runs);
         }
     };
 }

@@ -76,7 +76,7 @@ pub fn follow(
                 is_stopped |= wants_stop && !is_through && !(plan.stops_at_failure && has_failure);
             }
             if is_stopped {
-                child.interrupt();
+                child.terminate();
             }
         }
     });

@@ -164,6 +164,11 @@ impl Child {
         self.handle.interrupt();
     }
 
+    /// Unlike an interrupt, this also ends a shell's background job.
+    pub fn terminate(&self) {
+        self.handle.send(Signal::TERM);
+    }
+
     pub fn wait(self) -> io::Result<Exit> {
         self.exit.recv().map_err(io::Error::other)?
     }
