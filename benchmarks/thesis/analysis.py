@@ -17,6 +17,7 @@ from .trials import SUITES, last_result
 PLOTS = REPOSITORY / "docs/thesis"
 OTHER_PROFILES = range(1, 6)
 _OUTCOMES = ["revealed", "trivial", "harmless", "hangs", "does-not-build"]
+_LIVE_PLOTS = ["apfdc-hard", "apfdc-easy", "feedback", "granularity", "change", "fault-cost"]
 _WITHOUT_SEARCHES = (
     "tcov-stat,tcov-func,acov-stat,acov-func,fi-tcov-func-bdiff,fi-tcov-stat-bdiff,"
     "fi-acov-func-bdiff,fi-acov-stat-bdiff,fastest,risk"
@@ -27,7 +28,7 @@ def live(subjects: list[Subject]) -> None:
     header = ["Subject", "Tests", "Set aside", "Seconds", "Operations", "Mutants", *_OUTCOMES]
     show("Subjects and mutants", header, [_describe(subject) for subject in subjects])
     suites = [SUITES / subject.name for subject in subjects]
-    _publish("live", suites, ["*"])
+    _publish("live", suites, _LIVE_PLOTS)
     table = []
     for seed in OTHER_PROFILES:
         options = ["--random-profile", f"--seed={seed}", f"--technique={_WITHOUT_SEARCHES}"]
@@ -59,16 +60,15 @@ def _describe(subject: Subject) -> list[object]:
 
 
 def _publish(name: str, suites: list[Path], plots: list[str]) -> None:
-    """Keeps the whole study under `HOME`, and puts the plots that match in the docs."""
+    """Keeps the whole study under `HOME`, and puts some of its plots in the docs."""
     folder = HOME / f"study-{name}"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     files = {"markdown": "study.md", "html": "study.html", "csv": "values.csv", "svg": "plots"}
     _study(suites, *(f"--{option}={folder / file}" for option, file in files.items()))
     PLOTS.mkdir(exist_ok=True)
-    for pattern in plots:
-        for plot in folder.glob(f"plots/{pattern}.svg"):
-            shutil.copy(plot, PLOTS / f"{name}-{plot.name}")
+    for plot in plots:
+        shutil.copy(folder / f"plots/{plot}.svg", PLOTS / f"{name}-{plot}.svg")
     print((folder / "study.md").read_text())
 
 

@@ -62,7 +62,13 @@ def mutants(subject: Subject, coverage: Coverage) -> list[Edit]:
     choices = (list(_mutations(subject.root, line.file, line.number)) for line in lines)
     chosen = [draw.choice(edits) for edits in choices if edits]
     draw.shuffle(chosen)
-    return chosen
+    # A header's inline functions have coverage too, but are no part of the program's own sources.
+    own = {
+        (line.file, line.number)
+        for line in lines
+        if line.file in subject.sources.split() and line.function not in subject.spawners
+    }
+    return [edit for edit in chosen if (edit.file, edit.line) in own]
 
 
 def harmless(subject: Subject, coverage: Coverage, version: int, count: int) -> list[Edit]:

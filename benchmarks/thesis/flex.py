@@ -24,7 +24,9 @@ def _cases(root: Path) -> Iterator[Case]:
         generation = [step for step in steps if "../src/flex " in step]
         rest = [step for step in steps if step not in generation]
         check = f"{_checker(folder, test.partition('.')[2])} ./{test}"
-        yield test, "\n".join(["set -e", "cd tests", *_generate(folder, generation), *rest, check])
+        # Many mutants make scanners loop, which a limit on CPU time ends sooner than a timeout.
+        start, end = ["set -e", "ulimit -t 2", "cd tests"], ["ulimit -t 1", check]
+        yield test, "\n".join([*start, *_generate(folder, generation), *rest, *end])
 
 
 @functools.cache

@@ -98,4 +98,5 @@ MAKE = Subject(
     operations=_operations,
     # A fault here could signal other processes.
     spared=("fatal_error_signal",),
+    spawners=("child_execute_job",),
 )

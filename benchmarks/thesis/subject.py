@@ -48,6 +48,8 @@ class Subject:
     operations: Callable[[Path, Coverage], Uses]
     spared: tuple[str, ...] = ()
     """Functions that get no faults."""
+    spawners: tuple[str, ...] = ()
+    """Functions whose mutants are drawn and dropped, as they can start processes without end."""
     timeout: str = "30s"
 
     @property

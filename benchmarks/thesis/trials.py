@@ -20,6 +20,8 @@ FURTHER_MUTANTS = 10
 HARMLESS_EDITS = 10
 """In each version."""
 SUITES = HOME / "suites"
+_CONFINED = ["unshare", "--map-current-user", "--pid", "--fork", "--mount-proc", "--kill-child"]
+"""A mutant of make can signal every process that it sees, so it sees only the trial's."""
 
 
 def seed_faults(subject: Subject, wanted: int) -> None:
@@ -65,7 +67,14 @@ def last_result(subject: Subject) -> Any:
 
 
 def _trial(subject: Subject, is_timed: bool = False) -> Any:
-    command = [FIRSTFAIL, "--format=json", "trial", "--patches=../patches", "--out=../trial"]
+    command = [
+        *_CONFINED,
+        FIRSTFAIL,
+        "--format=json",
+        "trial",
+        "--patches=../patches",
+        "--out=../trial",
+    ]
     command += ["--work=../work", "--affected", "--skip-trivial", f"--timeout={subject.timeout}"]
     command += ["--retime"] * is_timed
     env = {"PATH": os.environ["PATH"], SHORTCUT: "" if is_timed else str(subject.home / "reached")}

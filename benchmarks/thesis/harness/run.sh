@@ -10,10 +10,10 @@ if [ -e thesis/reached ]; then
     . ./thesis/reached
     case " $reached " in *" $1 "*) ;; *) exit 0 ;; esac
 fi
-# A mutant may fill the disk or the memory.
+# A mutant may fill the disk, the memory or the process table. Root is exempt from the last limit.
 ulimit -f 200000
 # shellcheck disable=SC3045
-ulimit -c 0 && ulimit -v 2000000
+ulimit -c 0 && ulimit -v 2000000 && ulimit -p 8000
 export LC_ALL=C LOCPATH="$PWD/thesis/locales"
 # shellcheck source=/dev/null
 . "./thesis/cases/$1.sh"
