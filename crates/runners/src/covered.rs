@@ -24,19 +24,8 @@ impl<'a> Covered<'a> {
         Self { command, paths: FxHashMap::default(), outlined: FxHashSet::default() }
     }
 
-    /// Reports what each test ran, which `read` finds in its folder, and says whether any ran the
-    /// project at all. A test that failed, or that shows nothing, was not followed to its end.
-    pub fn report_all(
-        &mut self,
-        tests: Vec<(TestIndex, Status, PathBuf)>,
-        read: impl Fn(&Path) -> Result<Vec<SourceCoverage>> + Sync,
-        conductor: &mut dyn Conductor,
-    ) -> Result<bool> {
-        let footprints = self.read_all(tests, read, conductor)?;
-        Ok(Self::report(footprints, conductor))
-    }
-
-    /// The first half of [`Self::report_all`].
+    /// What each test ran, which `read` finds in its folder. A test that failed, or that shows
+    /// nothing, was not followed to its end.
     pub fn read_all(
         &mut self,
         tests: Vec<(TestIndex, Status, PathBuf)>,
@@ -59,7 +48,7 @@ impl<'a> Covered<'a> {
         Ok(footprints)
     }
 
-    /// The second half.
+    /// Reports the footprints if any test ran the project at all; false means that none did.
     pub fn report(footprints: Vec<(TestIndex, Footprint)>, conductor: &mut dyn Conductor) -> bool {
         let has_any = footprints.iter().any(|(_, footprint)| !footprint.lines.is_empty());
         for (test, footprint) in footprints.into_iter().filter(|_| has_any) {

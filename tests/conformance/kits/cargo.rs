@@ -139,10 +139,6 @@ impl Kit for CargoTest {
         vec!["cargo".into(), "test".into()]
     }
 
-    fn filter(&self, word: &str) -> Vec<String> {
-        vec![word.into()]
-    }
-
     fn environment(&self) -> Vec<(&'static str, &'static str)> {
         // The toolchain's own folder spares every call of cargo and rustc the start of rustup.
         static PATH: LazyLock<String> = LazyLock::new(|| {

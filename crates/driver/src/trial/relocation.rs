@@ -77,11 +77,14 @@ mod tests {
 
     #[test]
     fn only_whole_absolute_paths_are_moved() {
-        let relocation = Relocation::new("/app".as_ref(), "/work/copy".as_ref()).unwrap();
+        let relocation = Relocation::new("/app".as_ref(), "/elsewhere/copy".as_ref()).unwrap();
         let moved = |text: &str| relocation.word(text.as_ref()).into_string().unwrap();
-        assert_eq!(moved("#!/app/.venv/bin/python"), "#!/work/copy/.venv/bin/python");
-        assert_eq!(moved("cc -I/app/src -o '/app'"), "cc -I/work/copy/src -o '/work/copy'");
-        assert_eq!(moved("/bin:/app:file:///app"), "/bin:/work/copy:file:///work/copy");
+        assert_eq!(moved("#!/app/.venv/bin/python"), "#!/elsewhere/copy/.venv/bin/python");
+        assert_eq!(
+            moved("cc -I/app/src -o '/app'"),
+            "cc -I/elsewhere/copy/src -o '/elsewhere/copy'"
+        );
+        assert_eq!(moved("/bin:/app:file:///app"), "/bin:/elsewhere/copy:file:///elsewhere/copy");
         for other in ["/app2", "/app.old/x", "./app", "/srv/app", "https://app/x", "-I/srv/app"] {
             assert_eq!(moved(other), other);
         }

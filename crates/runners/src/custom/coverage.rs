@@ -23,8 +23,11 @@ pub fn report(
         CoverageSource::Gcov => gcov::read(command, scratch),
         CoverageSource::Report(path) => read_report(scratch, path),
     };
+    let footprints = Covered::new(command).read_all(recorded.collect(), read, conductor)?;
+    if Covered::report(footprints, conductor) {
+        return Ok(());
+    }
     match source {
-        _ if Covered::new(command).report_all(recorded.collect(), read, conductor)? => Ok(()),
         CoverageSource::Gcov => bail!(
             "no test wrote gcov's counts for the project's files; build with --coverage, as by `./configure CFLAGS='-g -O0 --coverage'`, and record again"
         ),

@@ -59,10 +59,6 @@ impl Kit for Nextest {
         ["cargo", "nextest", "run", "--no-fail-fast"].map(String::from).into()
     }
 
-    fn filter(&self, word: &str) -> Vec<String> {
-        CargoTest.filter(word)
-    }
-
     fn environment(&self) -> Vec<(&'static str, &'static str)> {
         let own = [
             ("NEXTEST_TEST_THREADS", "1"),
