@@ -34,9 +34,8 @@ impl Server {
         ];
         fs::write(folder.path().join("s3.json"), json!({"identities": users}).to_string()).unwrap();
 
-        let listeners =
-            [[0; 2]; PARTS.len()].map(|it| it.map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
-        let ports = listeners.map(|pair| pair.map(|it| it.local_addr().unwrap().port()));
+        let mut free = free_ports();
+        let ports = PARTS.map(|_| [free.next().unwrap(), free.next().unwrap()]);
         let mut weed = weed(&folder);
         weed.args(
             "server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -dir=. -s3.config=s3.json".split(' '),
@@ -89,6 +88,13 @@ impl Drop for Server {
         self.process.kill().ok();
         self.process.wait().ok();
     }
+}
+
+/// Ports that nothing listens on. SeaweedFS binds some of them seconds after it starts, so they lie
+/// below those that the system hands out, which any other test's connection could take meanwhile.
+fn free_ports() -> impl Iterator<Item = u16> {
+    let first = 20_000 + (std::process::id() % 600) as u16 * 16;
+    (first..32_768).filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
 }
 
 fn weed(folder: &TempDir) -> Command {
