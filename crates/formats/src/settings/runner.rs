@@ -75,7 +75,15 @@ impl Template {
 
     /// One word with its placeholders filled. What an id holds is never taken for a placeholder.
     pub fn fill(word: &str, test: &str, scratch: &str) -> String {
-        word.split(TEST).map(|part| part.replace(SCRATCH, scratch)).collect::<Vec<_>>().join(test)
+        let mut parts = word.split('{');
+        let mut filled = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let mut values = [(TEST, test), (SCRATCH, scratch)].into_iter();
+            let found =
+                values.find_map(|(name, value)| Some([value, part.strip_prefix(&name[1..])?]));
+            filled.extend(found.unwrap_or(["{", part]));
+        }
+        filled
     }
 }
 

@@ -1,14 +1,15 @@
 //! A runner that `firstfail.toml` describes: one command lists the tests, and another runs one.
 
 mod coverage;
+mod list;
 mod one;
 
 use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{OnceLock, mpsc};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use firstfail_formats::settings::{CoverageSource, RunnerSettings, Template};
@@ -17,15 +18,15 @@ use rustc_hash::FxHashSet;
 use self::one::Attempt;
 use crate::process::{Exit, Grouping};
 use crate::{
-    Capabilities, Conductor, Ending, Event, Flow, ListedTest, Listing, Pass, Plan, Recognition,
-    RecordRequest, Runner, Setting, TestCommand, Workers, ctest, was_interrupted,
+    Capabilities, Conductor, Ending, Event, Flow, Listing, Pass, Plan, Recognition, RecordRequest,
+    Runner, Setting, TestCommand, ctest, was_interrupted,
 };
 
 struct Custom {
     command: TestCommand,
     settings: RunnerSettings,
-    /// From the first pass.
-    listing: OnceLock<Listing>,
+    /// The list of tests, from the first pass.
+    printed: OnceLock<String>,
 }
 
 pub fn recognize(command: &TestCommand) -> Option<Recognition> {
@@ -78,11 +79,13 @@ impl Runner for Custom {
                 return Ok(ending(exit.code()));
             }
         }
-        let listing = match self.listing.get() {
-            Some(listing) => listing,
-            None => self.list().map(|listing| self.listing.get_or_init(|| listing))?,
-        };
-        let mut plan = conductor.plan(listing.clone());
+        let ids = list::ids(match self.printed.get() {
+            Some(printed) => printed,
+            None => list::printed(self).map(|printed| self.printed.get_or_init(|| printed))?,
+        });
+        let listing = list::listing(self, &ids);
+        let workers = listing.workers.count;
+        let mut plan = conductor.plan(listing);
         let source = self.settings.coverage.as_ref().filter(|_| !plan.record.is_empty());
         let mut warning = (source.is_none() && !plan.record.is_empty()).then(|| {
             "no coverage was taken; say where it appears with `coverage` under [runner]".to_owned()
@@ -91,8 +94,8 @@ impl Runner for Custom {
 
         let is_serial = *pass == Pass::Check { is_serial: true }
             || source.is_some_and(CoverageSource::is_shared);
-        let jobs = if is_serial { 1 } else { listing.workers.count };
-        let attempts = self.run(listing, &plan, jobs, !pass.is_aside(), conductor)?;
+        let jobs = if is_serial { 1 } else { workers };
+        let attempts = self.run(&ids, &plan, jobs, !pass.is_aside(), conductor)?;
         let has_failure = attempts.iter().any(|attempt| attempt.result.status == Status::Fail);
         if let Some(source) = source.filter(|_| !pass.is_aside()) {
             let reported = coverage::report(&self.command, source, &attempts, conductor);
@@ -104,7 +107,7 @@ impl Runner for Custom {
 
 impl Custom {
     fn new(command: &TestCommand, settings: &RunnerSettings) -> Self {
-        Self { command: command.clone(), settings: settings.clone(), listing: OnceLock::new() }
+        Self { command: command.clone(), settings: settings.clone(), printed: OnceLock::new() }
     }
 
     fn prepare(&self, template: &Template) -> Command {
@@ -113,48 +116,10 @@ impl Custom {
         command
     }
 
-    fn list(&self) -> Result<Listing> {
-        let mut list = self.prepare(&self.settings.list);
-        let output =
-            list.stdin(Stdio::null()).stderr(Stdio::inherit()).output().with_context(|| {
-                format!("cannot start `{}` to list the tests", list.get_program().display())
-            })?;
-        ensure!(output.status.success(), "`list` under [runner] failed ({})", output.status);
-        let text = String::from_utf8(output.stdout).context("the list of tests is not UTF-8")?;
-        let mut seen = FxHashSet::default();
-        let ids = text.lines().map(str::trim).filter(|id| !id.is_empty() && seen.insert(*id));
-        let tests: Vec<ListedTest> = ids.map(|id| self.describe(id)).collect();
-        ensure!(!tests.is_empty(), "`list` under [runner] printed no test");
-        Ok(Listing {
-            // A list may be filtered, and tests with files are known to be gone when those are.
-            is_complete: tests.iter().all(|test| test.file.is_none()),
-            tests,
-            has_whole_containers: true,
-            workers: Workers { count: self.settings.jobs.map_or(1, usize::from), first_share: 0 },
-            ..Listing::default()
-        })
-    }
-
-    /// A test's own file is the one that a word with its id names.
-    fn describe(&self, id: &str) -> ListedTest {
-        let words = self.settings.run.words().iter().filter(|word| word.contains("{test}"));
-        let paths = words.map(|word| self.command.root.join(Template::fill(word, id, "")));
-        let file =
-            paths.filter(|path| path.is_file()).find_map(|path| self.command.relative(&path));
-        ListedTest {
-            id: id.to_owned(),
-            container: id.to_owned(),
-            origin: file.is_none().then(String::new),
-            file,
-            is_isolated: true,
-            ..ListedTest::default()
-        }
-    }
-
     /// A test starts only once the verdicts before it have been heard, so none starts after a stop.
     fn run(
         &self,
-        listing: &Listing,
+        ids: &[&str],
         plan: &Plan,
         jobs: usize,
         is_shown: bool,
@@ -168,7 +133,7 @@ impl Custom {
                 for &test in
                     waiting.by_ref().take(jobs - running).take_while(|_| !was_interrupted())
                 {
-                    let (sender, id) = (sender.clone(), &listing.tests[test as usize].id);
+                    let (sender, id) = (sender.clone(), ids[test as usize]);
                     let records = recorded.contains(&test);
                     scope.spawn(move || sender.send(one::run(self, test, id, records)));
                     running += 1;
