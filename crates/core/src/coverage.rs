@@ -1,65 +1,98 @@
-//! Coverage at either granularity.
+//! Which units each test covers.
 
 use std::borrow::Cow;
+use std::slice;
+use std::sync::Arc;
 
-use crate::{Missing, Rows, Source, Suite};
+use crate::{Rows, TestIndex, UnitIndex, make_set};
 
-/// What counts as a unit of coverage.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    /// The suite's own units, usually executable lines.
-    Statement,
-    /// Functions. A test covers one by covering any of its units.
-    Function,
+/// For each test, its units. A test whose coverage was never recorded has none.
+///
+/// Most tests go through a function in one of a few ways. A store keeps each such way once, as a
+/// part, and sums over its coverage take as long as there are parts, not lines.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Coverage {
+    /// By test, its units; or its parts, if there are any.
+    tests: Rows,
+    /// By part, its units.
+    parts: Option<Arc<Rows>>,
 }
 
-impl Level {
-    /// Its name in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Statement => "statement",
-            Self::Function => "function",
-        }
+/// Row i holds the units of test i, ascending and without repeats.
+impl From<Rows> for Coverage {
+    fn from(tests: Rows) -> Self {
+        Self { tests, parts: None }
     }
 }
 
-impl Suite {
-    /// Row i holds what test i covers of the code under test, at `level`. The tests' own code is
-    /// left out where [`Test::file`](crate::Test::file) or a Rust `tests` module tells it apart.
-    pub fn coverage_at(&self, level: Level) -> Result<Cow<'_, Rows>, Missing> {
-        let rows = self.coverage.as_ref().ok_or(Missing::Coverage);
-        if level == Level::Function && (rows.is_err() || self.source_with_functions().is_err()) {
-            let missing = rows.err().unwrap_or(Missing::FunctionCoverage);
-            return self.function_coverage.as_ref().map(Cow::Borrowed).ok_or(missing);
-        }
-        let (rows, Some(source)) = (rows?, &self.source) else { return rows.map(Cow::Borrowed) };
-        let is_test_code = self.test_functions(source);
-        if level == Level::Statement && !is_test_code.contains(&true) {
-            return Ok(Cow::Borrowed(rows));
-        }
-        Ok(Cow::Owned(rows.map_columns(|unit| {
-            let function = source.units[unit as usize].function;
-            let column = if level == Level::Function { function } else { unit };
-            (!is_test_code[function as usize]).then_some(column)
-        })))
+impl<R: IntoIterator<Item = UnitIndex>> FromIterator<R> for Coverage {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        Rows::from_iter(rows).into()
+    }
+}
+
+impl Coverage {
+    /// Row i of `tests` holds the positions in `parts` of test i's, which do not overlap.
+    pub fn of_parts(tests: Rows, parts: Arc<Rows>) -> Self {
+        Self { tests, parts: Some(parts) }
     }
 
-    /// How many statements the code under test has, covered or not, where that is known.
-    pub fn statement_count(&self) -> Option<usize> {
-        let source = self.source.as_ref()?;
-        let is_test_code = self.test_functions(source);
-        Some(source.units.iter().filter(|unit| !is_test_code[unit.function as usize]).count())
-    }
-
-    /// Statements, unless only functions are known.
-    pub fn finest_level(&self) -> Level {
-        match (&self.coverage, &self.function_coverage) {
-            (None, Some(_)) => Level::Function,
-            _ => Level::Statement,
+    /// Row i holds the units of test i, ascending.
+    pub fn rows(&self) -> Cow<'_, Rows> {
+        match self.parts {
+            Some(_) => Cow::Owned(self.map_units(Some)),
+            None => Cow::Borrowed(&self.tests),
         }
     }
 
-    pub(crate) fn source_with_functions(&self) -> Result<&Source, Missing> {
-        self.source.as_ref().filter(|_| !self.functions_unknown).ok_or(Missing::Functions)
+    /// The same with each unit renumbered, or dropped; several may become one.
+    pub fn map_units(&self, renumber: impl Fn(UnitIndex) -> Option<u32> + Sync) -> Rows {
+        let Some(parts) = &self.parts else { return self.tests.map_columns(renumber) };
+        let parts = parts.map_columns(renumber);
+        let is_kept: Vec<bool> = parts.iter().map(|units| !units.is_empty()).collect();
+        Rows::default().with_rows(self.tests.len(), |test, row| {
+            for &part in self.tests.row(test).iter().filter(|&&part| is_kept[part as usize]) {
+                row.extend_from_slice(parts.row(part as usize));
+            }
+            make_set(row);
+        })
+    }
+
+    /// The units of one test.
+    pub fn units(&self, test: TestIndex) -> impl Iterator<Item = UnitIndex> {
+        let units = self.tests.row(test as usize).iter().flat_map(|item| match &self.parts {
+            Some(parts) => parts.row(*item as usize),
+            None => slice::from_ref(item),
+        });
+        units.copied()
+    }
+
+    /// Whether `test` covers anything.
+    pub fn is_recorded(&self, test: TestIndex) -> bool {
+        self.units(test).next().is_some()
+    }
+
+    /// Whether no test does.
+    pub fn is_empty(&self) -> bool {
+        !(0..self.tests.len() as TestIndex).any(|test| self.is_recorded(test))
+    }
+
+    /// By test, the wrapping sums of its units' values. Whole numbers add up alike in any order, so
+    /// a store and its export give the same ranks.
+    pub(crate) fn sums_by_test<const N: usize>(
+        &self,
+        values: impl Fn(UnitIndex) -> [u64; N] + Sync,
+    ) -> Vec<[u64; N]> {
+        let Some(parts) = &self.parts else { return self.tests.row_sums(values) };
+        let by_part = parts.row_sums(values);
+        self.tests.row_sums(|part| by_part[part as usize])
+    }
+
+    /// For each of `units` units, the summed weight of the tests that cover it.
+    pub(crate) fn sums_by_unit(&self, units: usize, weight: impl Fn(TestIndex) -> u64) -> Vec<u64> {
+        let weight = |test: usize| weight(test as TestIndex);
+        let Some(parts) = &self.parts else { return self.tests.column_sums(units, weight) };
+        let by_part = self.tests.column_sums(parts.len(), weight);
+        parts.column_sums(units, |part| by_part[part])
     }
 }

@@ -11,7 +11,7 @@
 //! let coverage = Rows::from_iter([vec![0, 1], vec![0, 1, 2, 4], vec![0, 3, 4]]);
 //! let suite = Suite {
 //!     tests: vec![Test::new("T1", 5.0), Test::new("T2", 10.0), Test::new("T3", 4.0)],
-//!     coverage: Some(coverage.clone()),
+//!     coverage: Some(coverage.clone().into()),
 //!     ..Suite::default()
 //! };
 //! let order = Technique::AcovStat.order(&suite, None, 0)?;
@@ -27,6 +27,7 @@ mod coverage;
 pub mod engine;
 mod fault;
 pub mod history;
+mod level;
 pub mod metrics;
 mod minimize;
 mod missing;
@@ -44,8 +45,9 @@ mod test_code;
 pub mod wording;
 
 pub use change::{Change, ChangedLine, Edit, LineKind};
-pub use coverage::Level;
+pub use coverage::Coverage;
 pub use fault::{Fault, FaultCost, Hardness, WeighedFault};
+pub use level::Level;
 pub use minimize::{Subset, minimize};
 pub use missing::Missing;
 pub use profile::{Operation, Profile};

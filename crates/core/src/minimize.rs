@@ -34,9 +34,9 @@ pub fn minimize(suite: &Suite, level: Level) -> Result<Subset<'_>, Missing> {
     let costs = suite.costs();
     let cost_of =
         |tests: &[TestIndex]| tests.iter().fold(0.0, |sum, &test| sum + costs[test as usize]);
-    let counts = rows.column_counts();
-    let alike = cover(&rows, &costs, &counts, |_| 1.0);
-    let by_rarity = cover(&rows, &costs, &counts, |tests| 1.0 / tests);
+    let problem = Problem::new(&rows, &costs);
+    let (alike, by_rarity) =
+        rayon::join(|| problem.cover(|_| 1.0), || problem.cover(|tests| 1.0 / tests));
     let tests = if cost_of(&by_rarity) < cost_of(&alike) { by_rarity } else { alike };
     let is_lost = |fault: &&Fault| {
         !fault.tests.is_empty() && fault.tests.iter().all(|test| tests.binary_search(test).is_err())
@@ -54,40 +54,64 @@ pub fn minimize(suite: &Suite, level: Level) -> Result<Subset<'_>, Missing> {
     })
 }
 
-/// A cover in which a unit has the `weight` of the number of tests that cover it.
-fn cover(rows: &Rows, costs: &[f64], counts: &[u32], weight: fn(f64) -> f64) -> Vec<TestIndex> {
-    let units = |test: TestIndex| rows.row(test as usize).iter().map(|&unit| unit as usize);
-    // A test that alone covers a unit is in every cover, so its other units are free.
-    let is_essential = |&test: &TestIndex| units(test).any(|unit| counts[unit] == 1);
-    let mut kept: Vec<TestIndex> = (0..rows.len() as TestIndex).filter(is_essential).collect();
-    let mut covering = vec![0_u32; counts.len()];
-    kept.iter().flat_map(|&test| units(test)).for_each(|unit| covering[unit] += 1);
+/// What is left to cover after the tests that every cover has.
+struct Problem<'a> {
+    costs: &'a [f64],
+    /// The tests that alone cover some unit.
+    essential: Vec<TestIndex>,
+    /// By test, the open units: those that no essential test covers, numbered anew.
+    open: Rows,
+    /// By open unit, how many tests cover it.
+    counts: Vec<u64>,
+}
 
-    let is_open = |unit: usize| counts[unit] > 0 && covering[unit] == 0;
-    let mut open = (0..counts.len()).filter(|&unit| is_open(unit)).count();
-    let rest = rows.map_columns(|unit| is_open(unit as usize).then_some(unit));
-    let weights = counts.iter().map(|&count| weight(count.max(1).into())).collect();
-    let stakes = Stake::all(&vec![1.0; costs.len()], costs);
-    let mut greedy = Greedy::new(rest, weights, stakes, Feedback::Additional);
-    while open > 0
-        && let Some(test) = greedy.next()
-    {
-        for unit in units(test) {
-            open -= usize::from(covering[unit] == 0);
-            covering[unit] += 1;
+impl<'a> Problem<'a> {
+    fn new(rows: &Rows, costs: &'a [f64]) -> Self {
+        let mut counts = rows.column_sums(rows.columns(), |_| 1);
+        let own_units = rows.row_sums(|unit| [u64::from(counts[unit as usize] == 1)]);
+        let essential: Vec<TestIndex> =
+            (0..).zip(own_units).filter(|&(_, own)| own != [0]).map(|(test, _)| test).collect();
+        for &test in &essential {
+            rows.row(test as usize).iter().for_each(|&unit| counts[unit as usize] = 0);
         }
-        kept.push(test);
+        let mut next = 0..;
+        let numbers: Vec<Option<u32>> =
+            counts.iter().map(|&count| if count > 0 { next.next() } else { None }).collect();
+        counts.retain(|&count| count > 0);
+        let open = rows.map_columns(|unit| numbers[unit as usize]);
+        Self { costs, essential, open, counts }
     }
 
-    // Later picks can make earlier ones redundant; the dearest of those go first.
-    kept.sort_by(|&a, &b| costs[b as usize].total_cmp(&costs[a as usize]));
-    kept.retain(|&test| {
-        let is_needed = units(test).any(|unit| covering[unit] == 1);
-        if !is_needed {
-            units(test).for_each(|unit| covering[unit] -= 1);
+    /// A cover in which a unit has the `weight` of the number of tests that cover it.
+    fn cover(&self, weight: fn(f64) -> f64) -> Vec<TestIndex> {
+        let Self { costs, open, counts, .. } = self;
+        let units = |test: TestIndex| open.row(test as usize).iter().map(|&unit| unit as usize);
+        let weights = counts.iter().map(|&count| weight(count as f64)).collect();
+        let stakes = Stake::all(&vec![1.0; costs.len()], costs);
+        let mut greedy = Greedy::<u32, _>::new(open, weights, stakes, Feedback::Additional);
+        let (mut kept, mut covering) = (Vec::new(), vec![0_u32; counts.len()]);
+        let mut uncovered = counts.len();
+        while uncovered > 0
+            && let Some(test) = greedy.next()
+        {
+            for unit in units(test) {
+                uncovered -= usize::from(covering[unit] == 0);
+                covering[unit] += 1;
+            }
+            kept.push(test);
         }
-        is_needed
-    });
-    kept.sort_unstable();
-    kept
+
+        // Later picks can make earlier ones redundant; the dearest of those go first.
+        kept.sort_by(|&a, &b| costs[b as usize].total_cmp(&costs[a as usize]));
+        kept.retain(|&test| {
+            let is_needed = units(test).any(|unit| covering[unit] == 1);
+            if !is_needed {
+                units(test).for_each(|unit| covering[unit] -= 1);
+            }
+            is_needed
+        });
+        kept.extend(&self.essential);
+        kept.sort_unstable();
+        kept
+    }
 }

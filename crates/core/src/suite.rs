@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::history::{Experience, Run};
-use crate::{Change, Fault, Profile, Rows};
+use crate::{Change, Coverage, Fault, Profile, Rows};
 
 /// A position in [`Suite::tests`].
 pub type TestIndex = u32;
@@ -15,9 +15,8 @@ pub type UnitIndex = u32;
 pub struct Suite {
     /// The tests, in native order.
     pub tests: Vec<Test>,
-    /// Row i holds the units that test i covers, ascending and without repeats. The row of a
-    /// test whose coverage was never recorded is empty.
-    pub coverage: Option<Rows>,
+    /// The units that each test covers.
+    pub coverage: Option<Coverage>,
     /// Where the units lie in the source.
     pub source: Option<Source>,
     /// Whether `source` places units in files only, so that its functions mean nothing.

@@ -80,7 +80,7 @@ impl Finder<'_> {
             let file_of = |unit: u32| {
                 Some(source.functions[source.units[unit as usize].function as usize].file)
             };
-            let files_run = self.files_run.get_or_init(|| coverage.map_columns(file_of));
+            let files_run = self.files_run.get_or_init(|| coverage.map_units(file_of));
             let is_match: Vec<bool> =
                 source.files.iter().map(|path| pattern.matches(path)).collect();
             let runs_one = |files: &[u32]| files.iter().any(|&file| is_match[file as usize]);

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use firstfail_core::Suite;
 use firstfail_formats::settings::{self, Settings};
 use firstfail_runners::TestCommand;
-use firstfail_store::{DEFAULT_KEPT_RUNS, Memory, Store, StoreError, Tree};
+use firstfail_store::{DEFAULT_KEPT_RUNS, Memory, Store, StoreError};
 
 use crate::knowledge::Knowledge;
 use crate::profile;
@@ -99,6 +99,13 @@ impl Project {
         format!("cannot use the store in {}", self.store_folder.display())
     }
 
+    pub(crate) fn describe(&self, error: &StoreError) -> String {
+        match error {
+            StoreError::TooManyFiles { .. } => error.to_string(),
+            _ => format!("{}: {error}", self.store_trouble()),
+        }
+    }
+
     /// All that the store knows, with one change: what the tests have yet to pass on. The strings
     /// are warnings for the user.
     pub fn suite(&self) -> Result<(Suite, Vec<String>)> {
@@ -133,10 +140,8 @@ impl Project {
             )
         };
         ensure!(Store::exists(&self.store_folder), nothing_known());
-        let store = self.open_store()?;
-        let tree =
-            Tree::scan(&self.root, &store.known_files().with_context(|| self.store_trouble())?)?;
-        let memory = recall(&store).with_context(|| self.store_trouble())?;
+        let read = self.open_store()?.scan_beside(&self.root, recall);
+        let (tree, memory) = read.map_err(|error| anyhow!(self.describe(&error)))?;
         let knowledge = Knowledge::new(self, memory, &tree, None);
         ensure!(knowledge.gone_tests().count() < knowledge.memory.tests.len(), nothing_known());
         Ok(knowledge)

@@ -46,21 +46,48 @@ pub fn decompress<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
     unpack(&inflate(frame)?)
 }
 
-/// A list as the gaps between neighbours: in an ascending list most take one byte.
+/// A list as the gaps between neighbours, in LEB128: in an ascending list most take one byte.
 pub mod gaps {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    pub fn serialize<S: Serializer>(values: &[u32], out: S) -> Result<S::Ok, S::Error> {
-        let mut last = 0;
-        out.collect_seq(values.iter().map(|&it| it.wrapping_sub(std::mem::replace(&mut last, it))))
+    pub fn encode(values: impl IntoIterator<Item = u32>) -> Vec<u8> {
+        let (mut bytes, mut last) = (Vec::new(), 0);
+        for value in values {
+            let mut gap = value.wrapping_sub(std::mem::replace(&mut last, value));
+            while gap >= 0x80 {
+                bytes.push(gap as u8 | 0x80);
+                gap >>= 7;
+            }
+            bytes.push(gap as u8);
+        }
+        bytes
     }
 
+    /// For each byte, the value so far, and whether it is complete.
+    #[inline]
+    pub fn decode(bytes: &[u8]) -> impl Iterator<Item = (u32, bool)> {
+        let (mut value, mut shift) = (0_u32, 0_u32);
+        bytes.iter().map(move |&byte| {
+            value = value.wrapping_add(u32::from(byte & 0x7f).wrapping_shl(shift));
+            shift = shift.wrapping_add(7).wrapping_mul(u32::from(byte >> 7));
+            (value, byte < 0x80)
+        })
+    }
+
+    pub fn serialize<S: Serializer>(values: &[u32], out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(&encode(values.iter().copied()))
+    }
+
+    /// Without branches, since where a gap ends cannot be predicted.
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u32>, D::Error> {
-        let (mut values, mut last) = (Vec::<u32>::deserialize(input)?, 0_u32);
-        for value in &mut values {
-            last = last.wrapping_add(*value);
-            *value = last;
+        let bytes = <&[u8]>::deserialize(input)?;
+        let count = bytes.iter().filter(|&&byte| byte < 0x80).count();
+        let (mut values, mut place) = (vec![0; count + 1], 0);
+        for (value, is_complete) in decode(bytes) {
+            values[place] = value;
+            place += usize::from(is_complete);
         }
+        values.truncate(count);
         Ok(values)
     }
 }

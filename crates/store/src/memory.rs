@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use firstfail_core::TestIndex;
 use firstfail_core::history::{Experience, Outcome, Run};
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
-use crate::database::select;
 use crate::error::Result;
-use crate::facts::{Entry, Facts, Hints, Ledger, Listing, Sources};
+use crate::facts::{Entry, Facts, Hints, Ledger, LedgerRow, Listing, Sources};
 use crate::index::marks;
 use crate::parts::Part;
 use crate::recap::Recap;
@@ -33,7 +32,7 @@ pub struct Memory {
     pub snapshots: Vec<Snapshot>,
     /// The files of those, and the files that tests ran or read; in order of path.
     pub versions: Vec<FileVersion>,
-    /// The parts that coverage is made of, in order of version.
+    /// The parts that coverage is made of.
     pub line_sets: LineSets,
     /// Seconds that each shared set-up takes, by name.
     pub setups: FxHashMap<String, f64>,
@@ -73,6 +72,11 @@ impl KnownTest {
     pub fn container(&self) -> Option<&str> {
         Some(&self.home.as_ref()?.container)
     }
+
+    /// The line sets that it ran, ascending; none if it was never recorded.
+    pub fn line_sets(&self) -> &[u32] {
+        self.state.as_ref().and_then(|state| state.coverage.as_deref()).unwrap_or_default()
+    }
 }
 
 /// What a test last did in a configuration.
@@ -106,31 +110,24 @@ fn recall(
     key: (Option<&str>, Option<&str>),
     with_runs: bool,
 ) -> Result<Memory> {
-    let sql = "SELECT body, ?1 IS NULL OR runner = ?1 AS fits, ?2 IS NULL OR name = ?2 AS is_named
-               FROM configurations ORDER BY fits DESC, is_named DESC, used DESC, runner, name";
-    let ledgers: Vec<(Vec<u8>, bool, bool)> =
-        select(store, sql, params![key.0, key.1], |row| Ok(row.try_into()?))?;
-    let (fits, is_named) = ledgers.first().map_or((false, false), |first| (first.1, first.2));
+    let rows = Ledger::rows(store, key.0, key.1)?;
+    let (fits, is_named) =
+        rows.first().map_or((false, false), |first| (first.fits, first.is_named));
+    let first = rows.first().map(|row| row.fetch(store)).transpose()?;
     let (listing, hints) = (Listing::fetch(store)?, Hints::read(store)?);
     let (sources, line_sets) = (Sources::fetch(store)?, LineSets::fetch(store)?);
-    let decode = || -> Result<Facts> {
-        let listing = Listing::decode(listing)?;
-        Ok(Facts {
-            ledgers: needed_ledgers(ledgers.iter().map(|it| &it.0[..]), &listing)?,
-            sources: Sources::decode(sources)?,
-            line_sets: LineSets::decode(line_sets)?,
-            listing,
-            hints,
-        })
-    };
-    let (facts, names, recap) = std::thread::scope(|scope| {
-        let facts = scope.spawn(decode);
-        let (names, recap) = (names::read(store), Recap::fetch(store).map(Recap::cached));
-        (facts.join().expect("decoding does not panic"), names, recap)
-    });
-    let (facts, mut names, timeline) = (facts?, names?, runs::timeline(store)?);
+    let (pages, recap) = (names::fetch(store)?, Recap::fetch(store)?);
+    let of_tests = || first.map(|body| blob::decompress(&body)).transpose();
+    let of_code = || (Sources::decode(sources), LineSets::decode(line_sets));
+    let of_runs = || (names::decode(&pages), Listing::decode(listing), Recap::cached(recap));
+    let (first, ((sources, line_sets), (names, listing, recap))) =
+        rayon::join(of_tests, || rayon::join(of_code, of_runs));
+    let (mut ledgers, listing) = (Vec::from_iter(first?), listing?);
+    add_needed_ledgers(store, &rows, &listing, &mut ledgers)?;
+    let facts = Facts { listing, ledgers, sources: sources?, line_sets: line_sets?, hints };
+    let (mut names, timeline) = (names?, runs::timeline(store)?);
     facts.check(names.len())?;
-    let recap = match recap?.filter(|recap| !with_runs || recap.surplus(&timeline) == 0) {
+    let recap = match recap.filter(|recap| !with_runs || recap.surplus(&timeline) == 0) {
         Some(recap) => recap,
         None => {
             let recap = Recap::rebuild(store, &timeline, names.len())?;
@@ -173,29 +170,26 @@ fn recall(
     })
 }
 
-/// The first, and then others for as long as some test has no state, or passed without coverage.
-fn needed_ledgers<'a>(
-    bodies: impl Iterator<Item = &'a [u8]>,
+/// Adds those after the first for as long as some test has no state, or passed without coverage.
+fn add_needed_ledgers(
+    store: &Connection,
+    rows: &[LedgerRow],
     listing: &Listing,
-) -> Result<Vec<Ledger>> {
+    ledgers: &mut Vec<Ledger>,
+) -> Result<()> {
     let existing = listing.0.iter().filter(|(entry, _)| !entry.is_retired);
     let mut lacking: Vec<u32> = existing.map(|(entry, _)| entry.test).collect();
-    let (mut ledgers, mut bodies) = (Vec::new(), bodies.peekable());
-    while let Some(body) = bodies.next() {
-        let ledger: Ledger = blob::decompress(body)?;
-        let is_lacking = |test: &u32| {
-            let standing = ledger.standings.get(test);
-            standing.is_none_or(|it| it.passed_on.is_some() && it.coverage.is_none())
-        };
-        if bodies.peek().is_some() {
-            lacking.retain(is_lacking);
-        }
-        ledgers.push(ledger);
+    for row in rows.iter().skip(1) {
+        let Ledger { standings, .. } = &ledgers[ledgers.len() - 1];
+        lacking.retain(|test| {
+            standings.get(test).is_none_or(|it| it.passed_on.is_some() && it.coverage.is_none())
+        });
         if lacking.is_empty() {
             break;
         }
+        ledgers.push(blob::decompress(&row.fetch(store)?)?);
     }
-    Ok(ledgers)
+    Ok(())
 }
 
 /// By test. `starts_with_own` says whether the first ledger is the one asked for.

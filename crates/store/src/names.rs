@@ -14,10 +14,17 @@ const UNNUMBERED: u32 = u32::MAX;
 
 /// Every id, by number.
 pub fn read(store: &Connection) -> Result<Vec<String>> {
+    decode(&fetch(store)?)
+}
+
+/// The quick half of [`read`], and the only one that needs the store.
+pub fn fetch(store: &Connection) -> Result<Vec<Vec<u8>>> {
+    select(store, "SELECT names FROM names ORDER BY page", [], |row| Ok(row.get(0)?))
+}
+
+pub fn decode(pages: &[Vec<u8>]) -> Result<Vec<String>> {
     let pages: Vec<Vec<String>> =
-        select(store, "SELECT names FROM names ORDER BY page", [], |row| {
-            blob::decompress(blob_at(row, 0)?)
-        })?;
+        pages.par_iter().map(|page| blob::decompress(page)).collect::<Result<_>>()?;
     Ok(pages.into_iter().flatten().collect())
 }
 

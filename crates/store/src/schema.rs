@@ -27,6 +27,8 @@ fn migrate(connection: &mut Connection, steps: &[Migration]) -> Result<()> {
     if missing_steps(connection, steps)?.is_empty() {
         return Ok(());
     }
+    // Large values are read a page at a time.
+    connection.pragma_update(None, "page_size", 16_384)?;
     connection.pragma_update(None, "auto_vacuum", "full")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Asked again under the lock, as another process may have got there first.

@@ -1,21 +1,23 @@
 //! The project's files at one moment, found with or without git.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::blob;
 use crate::database::FILE_NAME;
 use crate::error::{Result, StoreError};
 use crate::fingerprint::{Digest, digest};
 use crate::known_files::{KnownFile, KnownFiles};
 use crate::sync::OBJECT_SUFFIX;
+use crate::{Store, blob};
 
 const MAX_FILES: usize = 500_000;
 /// File times are coarse: a file this fresh could change again and keep its stamp.
@@ -41,7 +43,23 @@ pub(crate) struct TreeFile {
     /// It counts only because tests may depend on it.
     pub is_ignored: bool,
     /// Kept for source files that the scan had to read, in case they are edited again meanwhile.
-    pub text: Option<Vec<u8>>,
+    pub text: Option<Arc<[u8]>>,
+}
+
+impl Store {
+    /// Fingerprints the project at `root`, and reads the store meanwhile.
+    pub fn scan_beside<T>(
+        &self,
+        root: &Path,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<(Tree, T)> {
+        let known = self.known_files()?;
+        thread::scope(|scope| {
+            let scanning = scope.spawn(|| Tree::scan(root, &known));
+            let read = read(self)?;
+            Ok((scanning.join().unwrap_or_else(|panic| resume_unwind(panic))?, read))
+        })
+    }
 }
 
 impl Tree {
@@ -74,7 +92,7 @@ impl Tree {
         let (digest, text) = match remembered {
             Some(digest) => (digest, None),
             None if known.is_some_and(|known| known.source) => {
-                fs::read(&path).map(|text| (digest(&text), Some(text))).ok()?
+                fs::read(&path).map(|text| (digest(&text), Some(text.into()))).ok()?
             }
             None => (stream_digest(&path).ok()?, None),
         };
@@ -98,14 +116,18 @@ impl Tree {
     }
 
     /// A file as it was when scanned; `None` if it has changed since.
-    pub fn text(&self, path: &str) -> Option<Cow<'_, [u8]>> {
-        let file = self.files.get(path)?;
-        match &file.text {
-            Some(text) => Some(text.into()),
-            None => fs::read(self.root.join(path))
-                .ok()
-                .filter(|text| digest(text) == file.digest)
-                .map(Cow::from),
+    pub fn text(&self, path: &str) -> Option<Vec<u8>> {
+        self.reader(path)()
+    }
+
+    /// The same, put off until it is needed.
+    pub fn reader(&self, path: &str) -> impl FnOnce() -> Option<Vec<u8>> + Send + use<> {
+        let file = self.files.get(path).map(|file| (file.digest, file.text.clone()));
+        let path = self.root.join(path);
+        move || {
+            let (scanned, kept) = file?;
+            let read = || fs::read(path).ok().filter(|text| digest(text) == scanned);
+            kept.map(|text| text.to_vec()).or_else(read)
         }
     }
 

@@ -88,7 +88,7 @@ impl<'a> Shown<'a> {
             runs: suite.history.len(),
             coverage: rows.as_ref().map(|rows| Coverage {
                 level: level.name(),
-                covered: rows.column_counts().iter().filter(|&&tests| tests > 0).count(),
+                covered: rows.used_columns(),
                 total: suite.coverage.as_ref().and(suite.statement_count()),
             }),
             changes: suite

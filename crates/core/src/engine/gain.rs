@@ -1,14 +1,9 @@
 //! What the rows of the engine can be made of.
 
 use std::borrow::{Borrow, Cow};
-use std::ops::Range;
-
-use rayon::prelude::*;
 
 use super::{Feedback, Greedy, Stake};
 use crate::{Rows, TestIndex};
-
-const ROWS_AT_ONCE: usize = 512;
 
 /// An item of a test's row: it draws on one slot of the weights.
 pub trait Gain: Copy + Sync {
@@ -115,11 +110,9 @@ pub(crate) fn cover<'a>(
 /// Tests run stretches of lines, so blocks are usually far fewer than units. Gives up once they
 /// would take more memory than the rows themselves.
 fn pack(rows: &Rows) -> Option<Rows<Block>> {
-    let starts: Vec<usize> = (0..rows.len()).step_by(ROWS_AT_ONCE).collect();
-    let mut packed = Rows::default();
-    for starts in starts.chunks(4 * rayon::current_num_threads()) {
-        let part = |&start: &usize| pack_part(rows, start..rows.len().min(start + ROWS_AT_ONCE));
-        starts.par_iter().map(part).collect::<Vec<_>>().iter().for_each(|part| packed.append(part));
+    let mut packed = Rows::with_capacity(rows.items().len() / 2);
+    for piece in Rows::pieces(rows.len(), |index, blocks| pack_row(rows.row(index), blocks)) {
+        packed.append(&piece);
         if size_of_val(packed.items()) > size_of_val(rows.items()) {
             return None;
         }
@@ -127,22 +120,16 @@ fn pack(rows: &Rows) -> Option<Rows<Block>> {
     Some(packed)
 }
 
-fn pack_part(rows: &Rows, part: Range<usize>) -> Rows<Block> {
-    let (mut packed, mut blocks) = (Rows::default(), Vec::new());
-    for row in part.map(|index| rows.row(index)) {
-        blocks.resize(blocks.len().max(row.len() + 1), Block { index: 0, units: 0 });
-        // Without branches, since where a block ends cannot be predicted. Block 0 is a spare.
-        let (mut count, mut block) = (0, Block { index: u32::MAX, units: 0 });
-        for unit in row {
-            let is_new = unit / 32 != block.index;
-            count += usize::from(is_new);
-            block = Block {
-                index: unit / 32,
-                units: (block.units * u32::from(!is_new)) | 1 << (unit % 32),
-            };
-            blocks[count] = block;
-        }
-        packed.push(blocks[1..=count].iter().copied());
+/// Without branches, since where a block ends cannot be predicted.
+fn pack_row(row: &[u32], blocks: &mut Vec<Block>) {
+    let (mut count, mut block) = (0, Block { index: u32::MAX, units: 0 });
+    blocks.resize(row.len(), block);
+    for unit in row {
+        let is_new = unit / 32 != block.index;
+        count += usize::from(is_new);
+        let units = (block.units * u32::from(!is_new)) | 1 << (unit % 32);
+        block = Block { index: unit / 32, units };
+        blocks[count - 1] = block;
     }
-    packed
+    blocks.truncate(count);
 }

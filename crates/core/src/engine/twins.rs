@@ -10,9 +10,8 @@ use rustc_hash::FxHasher;
 
 use super::Gain;
 use super::score::{Score, Stake};
+use crate::rows::ROWS_AT_ONCE;
 use crate::{Rows, TestIndex};
-
-const LEAST_SHARED_TESTS: usize = 1024;
 
 pub(super) struct Twins {
     /// The best test of each set of twins.
@@ -30,7 +29,7 @@ impl Twins {
             (stake.score(G::gain(rows.row(test), weights)), hash(rows.row(test)))
         };
         let measures: Vec<_> =
-            stakes.par_iter().enumerate().with_min_len(LEAST_SHARED_TESTS).map(measure).collect();
+            stakes.par_iter().enumerate().with_min_len(ROWS_AT_ONCE).map(measure).collect();
         for (test, (score, hash)) in (0..).zip(measures) {
             first_scores.push(score.unwrap_or_default());
             match score {

@@ -3,23 +3,30 @@
 //! A unit's rarity is one over the number of tests that run it, counting the cases of a
 //! parametrized test as one. A test was probably written for the rare units that it runs.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::kinship::Families;
 use super::parameters::{OTHER_PURPOSE, SLOW, TWINS};
+use super::sites::Outlines;
 use super::tally::Tally;
-use crate::{Rows, Suite, TestIndex, UnitIndex};
+use crate::rows::ROWS_AT_ONCE;
+use crate::{Coverage, Suite, TestIndex, UnitIndex};
 
 /// Keeps the affinity of a test that runs nothing rare from growing without bound.
 const LEAST_PURPOSE: f64 = 0.3;
+/// One, in the whole numbers that coverage adds up. It leaves room for sums of 16 million.
+const ONE: f32 = (1_u64 << 40) as f32;
 
 pub(super) struct Footprints<'a> {
-    coverage: &'a Rows,
+    coverage: &'a Coverage,
     /// By unit.
-    rarities: Vec<Rarity>,
+    rarities: Vec<f32>,
     /// The rarity of a unit that every test runs.
     commonest: f32,
-    /// The tests that run each watched unit, ascending.
+    /// By unit of a changed file, a position in `runners`.
+    watches: Vec<Option<u32>>,
+    /// The tests that run each of those units, ascending.
     runners: Vec<Vec<TestIndex>>,
     /// By test, the summed rarity of its units.
     masses: Vec<f64>,
@@ -27,64 +34,45 @@ pub(super) struct Footprints<'a> {
     affinities: Vec<f64>,
 }
 
-#[derive(Clone, Copy)]
-struct Rarity {
-    value: f32,
-    /// A position in the runners; 0 for a unit that is not watched.
-    watch: u32,
-}
-
 impl<'a> Footprints<'a> {
-    /// Takes two passes over `coverage`, and notes who runs the `watched` units.
     pub fn new(
         suite: &Suite,
-        coverage: &'a Rows,
+        coverage: &'a Coverage,
         families: &Families,
-        watched: impl Iterator<Item = UnitIndex>,
+        changed: &Outlines,
     ) -> Self {
-        let units = suite.source.as_ref().map_or(0, |source| source.units.len());
-        let mut counts = vec![0.0_f32; units.max(coverage.columns())];
-        let mut everyone = 0.0_f32;
-        for (row, test) in coverage.iter().zip(0..).filter(|(row, _)| !row.is_empty()) {
-            let share = families.share(test) as f32;
-            row.iter().for_each(|&unit| counts[unit as usize] += share);
-            everyone += share;
-        }
-        let rarity = |count: f32| Rarity { value: 1.0 / count.max(1.0), watch: 0 };
-        let mut rarities: Vec<Rarity> = counts.into_iter().map(rarity).collect();
-        let mut runners = vec![Vec::new()];
-        for unit in watched {
-            rarities[unit as usize].watch = runners.len() as u32;
+        let units = changed.source.units.len();
+        let share = |test| whole(families.share(test) as f32);
+        let rarity = |count: u64| 1.0 / (fraction(count) as f32).max(1.0);
+        let rarities: Vec<f32> =
+            coverage.sums_by_unit(units, share).into_iter().map(rarity).collect();
+        let tests = 0..suite.tests.len() as TestIndex;
+        let commonest = rarity(tests.filter(|&test| coverage.is_recorded(test)).map(share).sum());
+        let sums = coverage.sums_by_test(|unit| [whole(rarities[unit as usize]), scatter(unit)]);
+        let (masses, signatures): (Vec<f64>, Vec<u64>) =
+            sums.into_iter().map(|[mass, signature]| (fraction(mass), signature)).unzip();
+        let affinities = affinities(&suite.costs(), &masses, &signatures);
+        let (mut watches, mut runners) = (vec![None; units], Vec::new());
+        for unit in changed.all_units() {
+            watches[unit as usize] = Some(runners.len() as u32);
             runners.push(Vec::new());
         }
-        let (mut masses, mut signatures) = (Vec::new(), Vec::new());
-        for (row, test) in coverage.iter().zip(0..) {
-            let (mut mass, mut signature) = (0.0, 0_u64);
-            for &unit in row {
-                let Rarity { value, watch } = rarities[unit as usize];
-                mass += value;
-                signature = signature.rotate_left(7) ^ u64::from(unit).wrapping_mul(SCATTER);
-                if watch != 0 {
-                    runners[watch as usize].push(test);
-                }
-            }
-            masses.push(f64::from(mass));
-            signatures.push(signature);
+        for (row, test) in coverage.map_units(|unit| watches[unit as usize]).iter().zip(0..) {
+            row.iter().for_each(|&watch| runners[watch as usize].push(test));
         }
-        let affinities = affinities(&suite.costs(), &masses, &signatures);
-        Self { coverage, rarities, commonest: rarity(everyone).value, runners, masses, affinities }
+        Self { coverage, rarities, commonest, watches, runners, masses, affinities }
     }
 
-    /// The tests that run a watched unit.
+    /// The tests that run a unit of a changed file.
     pub fn runners(&self, unit: UnitIndex) -> &[TestIndex] {
-        &self.runners[self.rarities[unit as usize].watch as usize]
+        self.watches[unit as usize].map_or(&[], |watch| &self.runners[watch as usize])
     }
 
-    /// Makes `tally` the share of each test's rare units that lie among the watched `units`.
+    /// Makes `tally` the share of each test's rare units that lie among `units`, of a changed file.
     pub fn focus(&self, units: &[UnitIndex], tally: &mut Tally) {
         tally.clear();
         for &unit in units {
-            let rarity = f64::from(self.rarities[unit as usize].value);
+            let rarity = f64::from(self.rarities[unit as usize]);
             for &test in self.runners(unit) {
                 tally.add(test, rarity / self.masses[test as usize]);
             }
@@ -99,22 +87,34 @@ impl<'a> Footprints<'a> {
     pub fn resemblance(&self, models: &[(TestIndex, f64)]) -> Vec<f64> {
         let mut weights = vec![0.0_f32; self.rarities.len()];
         for &(model, weight) in models {
-            for &unit in self.coverage.row(model as usize) {
-                let rarity = self.rarities[unit as usize].value - self.commonest;
+            for unit in self.coverage.units(model) {
+                let rarity = self.rarities[unit as usize] - self.commonest;
                 weights[unit as usize] += weight as f32 * rarity * rarity;
             }
         }
-        let shared =
-            |row: &[UnitIndex]| row.iter().map(|&unit| weights[unit as usize]).sum::<f32>();
-        self.coverage.iter().map(|row| f64::from(shared(row)).sqrt()).collect()
+        let shared = self.coverage.sums_by_test(|unit| [whole(weights[unit as usize])]);
+        shared.into_iter().map(|[sum]| fraction(sum).sqrt()).collect()
     }
 }
 
-/// An odd multiplier with no pattern in its bits, from the golden ratio.
-const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
+fn whole(value: f32) -> u64 {
+    (value * ONE) as i64 as u64
+}
+
+fn fraction(sum: u64) -> f64 {
+    sum as f64 / f64::from(ONE)
+}
+
+/// A hash whose sums tell sets of units apart.
+fn scatter(unit: UnitIndex) -> u64 {
+    // An odd multiplier with no pattern in its bits, from the golden ratio.
+    let spread = (u64::from(unit) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    spread.wrapping_mul(spread >> 32 | 1)
+}
 
 fn affinities(costs: &[f64], masses: &[f64], signatures: &[u64]) -> Vec<f64> {
     let mut twins = FxHashMap::<u64, f64>::default();
+    twins.reserve(signatures.len());
     signatures.iter().for_each(|&signature| *twins.entry(signature).or_default() += 1.0);
     let mean_cost = (costs.iter().sum::<f64>() / costs.len() as f64).max(f64::MIN_POSITIVE);
     let affinity = |test: usize| {
@@ -122,5 +122,5 @@ fn affinities(costs: &[f64], masses: &[f64], signatures: &[u64]) -> Vec<f64> {
             * (masses[test] + LEAST_PURPOSE).powf(OTHER_PURPOSE)
             * twins[&signatures[test]].powf(TWINS)
     };
-    (0..costs.len()).map(affinity).collect()
+    (0..costs.len()).into_par_iter().with_min_len(ROWS_AT_ONCE).map(affinity).collect()
 }

@@ -17,11 +17,10 @@ pub struct Gap<'a> {
 
 /// The parts of `change` that no test covers; `None` if the suite's coverage cannot tell.
 pub fn gaps<'a>(suite: &'a Suite, change: &'a Change) -> Option<Vec<Gap<'a>>> {
-    let counts = suite.coverage.as_ref().filter(|rows| !rows.items().is_empty())?.column_counts();
-    let outlines = Outlines::new(suite, suite.source.as_ref()?, change);
-    let is_run = |unit| {
-        counts.get(unit as usize).is_some_and(|&count| count > 0) || outlines.runs_at_load(unit)
-    };
+    let (coverage, source) = suite.coverage_in_source()?;
+    let counts = coverage.sums_by_unit(source.units.len(), |_| 1);
+    let outlines = Outlines::new(suite, source, change);
+    let is_run = |unit| counts[unit as usize] > 0 || outlines.runs_at_load(unit);
     let mut gaps = BTreeMap::<(&str, &str), Vec<u32>>::new();
     for edit in change.edits.iter().filter(|edit| edit.alters_file()) {
         let is_read =

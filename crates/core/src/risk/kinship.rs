@@ -9,7 +9,7 @@ impl Test {
     /// Its id without parameters, which all cases of a parametrized test share.
     pub(super) fn family(&self) -> &str {
         let id = self.id.as_str();
-        let start = id.find("::").unwrap_or(0);
+        let start = id.contains('[').then(|| id.find("::")).flatten().unwrap_or(0);
         match id[start..].find('[') {
             Some(bracket) if start + bracket > 0 => &id[..start + bracket],
             _ => id,

@@ -1,13 +1,13 @@
 //! From hypotheses to a ranking.
 
-use std::borrow::Cow;
+use std::iter::once_with;
 
 use super::evidence;
 use super::hypothesis::{Cause, Hypothesis};
 use super::kinship::median;
 use crate::engine::{self, Feedback, Greedy, Stake};
 use crate::history::Experience;
-use crate::{Change, Ranked, Ranking, Rows, Suite, TestIndex};
+use crate::{Change, Ranking, Rows, Suite, TestIndex};
 
 /// A hypothesis's best tests, this many, are scored again as they pass. Doing so for all would
 /// take quadratic time, so the rest are scored once, as if those had passed.
@@ -32,6 +32,7 @@ pub(crate) fn rank_with<'a>(
     stakes.iter_mut().for_each(|stake| stake.cost += overhead);
     let mut model = Model::new(stakes);
     evidence::gather(suite, change, experience, &mut |hypothesis| model.add(hypothesis));
+    model.exposures.sort_unstable_by_key(|&(test, hypothesis, _)| (test, hypothesis));
 
     let points_somewhere = model.suspected.contains(&true);
     let has_a_past = |track| experience.is_new(&track) || track.is_under_suspicion();
@@ -39,29 +40,26 @@ pub(crate) fn rank_with<'a>(
         .clone()
         .map(|test| model.suspected[test as usize] || has_a_past(experience.track(test)))
         .collect();
-    let coverage = suite.coverage_at(suite.finest_level()).ok().filter(|_| !points_somewhere);
-    // A broken test goes first at any cost. If the change points nowhere, so do the tests whose
-    // past is a reason, and the rest follow by additional coverage.
+    let has_coverage = suite.coverage.as_ref().is_some_and(|coverage| !coverage.is_empty())
+        || suite.function_coverage.is_some() && suite.coverage.is_none();
+    // A broken test goes first at any cost.
     let is_broken = |test: &TestIndex| experience.is_broken(&experience.track(*test));
     let mut first = model.sorted(tests.clone().filter(is_broken));
-    let rest = match coverage.filter(|rows| !rows.items().is_empty()) {
-        Some(rows) => {
-            first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_broken(it))));
-            model.cover(rows)
-        }
+    let rest: Box<dyn Iterator<Item = TestIndex>> = if has_coverage && !points_somewhere {
+        // So do those whose past is a reason, and the rest follow by additional coverage.
+        first.extend(model.sorted(tests.filter(|it| moves[*it as usize] && !is_broken(it))));
+        Box::new(once_with(move || model.cover(suite)).flatten())
+    } else {
         // Coverage clears the tests that the change cannot reach, however cheap they are.
-        None if suite.coverage.is_some() => {
-            let reached = std::mem::take(&mut model.reached);
-            let mut order: Vec<TestIndex> = model.greedy().collect();
-            order.sort_by_key(|&test| !(reached[test as usize] || moves[test as usize]));
-            Box::new(order.into_iter())
-        }
-        None => model.greedy(),
+        let is_cleared = |&test: &TestIndex| {
+            suite.coverage.is_some() && !model.reached[test as usize] && !moves[test as usize]
+        };
+        let (cleared, reached) = tests.partition(is_cleared);
+        Box::new([reached, cleared].into_iter().flat_map(move |tests| model.greedy(tests)))
     };
     let mut is_first = vec![false; suite.tests.len()];
     first.iter().for_each(|&test| is_first[test as usize] = true);
-    let order = first.into_iter().chain(rest.filter(move |&test| !is_first[test as usize]));
-    Box::new(order.map(move |test| Ranked { test, moves: moves[test as usize] }))
+    Ranking::new(first.into_iter().chain(rest.filter(move |&it| !is_first[it as usize])), moves)
 }
 
 pub(super) fn stakes(suite: &Suite, criticalities: &[f64]) -> Vec<Stake> {
@@ -136,21 +134,25 @@ impl Model {
         tests
     }
 
-    fn cover<'a>(self, rows: Cow<'a, Rows>) -> Box<dyn Iterator<Item = TestIndex> + 'a> {
-        engine::cover(rows, self.stakes, Feedback::Additional)
+    fn cover(self, suite: &Suite) -> Box<dyn Iterator<Item = TestIndex> + '_> {
+        match suite.coverage_at(suite.finest_level()) {
+            Ok(rows) if !rows.items().is_empty() => {
+                engine::cover(rows, self.stakes, Feedback::Additional)
+            }
+            _ => Box::new(self.greedy((0..suite.tests.len() as TestIndex).collect())),
+        }
     }
 
-    fn greedy(mut self) -> Box<dyn Iterator<Item = TestIndex>> {
-        self.exposures.sort_unstable_by_key(|&(test, hypothesis, _)| (test, hypothesis));
-        let mut rest = self.exposures.as_slice();
-        let rows: Rows<(u32, f32)> = (0..self.stakes.len() as TestIndex)
-            .map(|test| {
-                let shared;
-                (shared, rest) = rest.split_at(rest.iter().take_while(|it| it.0 == test).count());
-                let shared = shared.iter().map(|&(_, hypothesis, chance)| (hypothesis, chance));
-                [(test, 1.0)].into_iter().chain(shared)
-            })
-            .collect();
-        Box::new(Greedy::<(u32, f32)>::new(rows, self.weights, self.stakes, Feedback::Additional))
+    /// The order among `tests`, which are ascending.
+    fn greedy(&self, tests: Vec<TestIndex>) -> impl Iterator<Item = TestIndex> + use<> {
+        let row = |&test: &TestIndex| {
+            let shared = &self.exposures[self.exposures.partition_point(|it| it.0 < test)..];
+            let shared = shared.iter().take_while(move |it| it.0 == test);
+            [(test, 1.0)].into_iter().chain(shared.map(|&(_, shared, chance)| (shared, chance)))
+        };
+        let rows: Rows<(u32, f32)> = tests.iter().map(row).collect();
+        let stakes = tests.iter().map(|&test| self.stakes[test as usize]).collect();
+        Greedy::<(u32, f32)>::new(rows, self.weights.clone(), stakes, Feedback::Additional)
+            .map(move |place| tests[place as usize])
     }
 }

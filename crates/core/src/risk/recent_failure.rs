@@ -3,7 +3,7 @@
 use super::order::stakes;
 use crate::engine::{Feedback, Greedy};
 use crate::history::Experience;
-use crate::{Ranked, Ranking, Rows, Suite, TestIndex};
+use crate::{Ranking, Rows, Suite, TestIndex};
 
 /// Added to every rate, so that tests which never failed follow cheapest first.
 const LEAST_RATE: f64 = 1e-9;
@@ -16,5 +16,5 @@ pub(crate) fn rank_by_failure_rate(suite: &Suite, experience: &Experience) -> Ra
     let own: Rows = tests.map(|test| [test]).collect();
     let stakes = stakes(suite, &vec![1.0; suite.tests.len()]);
     let order = Greedy::<u32>::new(own, rates, stakes, Feedback::Total);
-    Box::new(order.map(|test| Ranked { test, moves: true }))
+    Ranking::of_all(suite, order)
 }

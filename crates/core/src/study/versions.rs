@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Design, Facts, FaultCounts, Subject};
-use crate::{Change, Fault, Level, LineKind, Rows, Suite};
+use crate::{Change, Fault, Level, LineKind, Suite};
 
 /// A version, before it is measured.
 pub(super) struct Draft<'a> {
@@ -64,8 +64,7 @@ impl Draft<'_> {
 }
 
 pub(super) fn facts(Subject { name, suite }: &Subject) -> Facts {
-    let covered = |rows: &Rows| rows.column_counts().iter().filter(|&&tests| tests > 0).count();
-    let covered_at = |level| suite.coverage_at(level).ok().map(|rows| covered(&rows));
+    let covered_at = |level| suite.coverage_at(level).ok().map(|rows| rows.used_columns());
     Facts {
         name: name.clone(),
         tests: suite.tests.len(),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Feedback, Greedy, Stake};
-use crate::{Change, Edit, Level, LineKind, Missing, Rows, Source, Suite, make_set};
+use crate::{Change, Edit, Level, LineKind, Missing, Rows, Source, Suite, TestIndex, make_set};
 
 pub(super) fn rank(
     suite: &Suite,
@@ -22,16 +22,12 @@ pub(super) fn rank(
     let is_changed: Vec<bool> =
         source.units.iter().map(|unit| !edits[unit.function as usize].is_empty()).collect();
     let function = |unit: u32| source.units[unit as usize].function;
-    let rows: Rows = (0..)
-        .zip(coverage.iter())
-        .map(|(test, row)| {
-            let (edits, is_changed) = (&edits, &is_changed);
-            row.iter().copied().filter(move |&unit| {
-                is_changed[unit as usize]
-                    && edits[function(unit) as usize].iter().any(|edit| edit.is_pending_for(test))
-            })
-        })
-        .collect();
+    let changed = coverage.map_units(|unit| is_changed[unit as usize].then_some(unit));
+    let rows = Rows::default().with_rows(changed.len(), |test, row| {
+        let is_pending = |edit: &&Edit| edit.is_pending_for(test as TestIndex);
+        let counts = |unit: &&u32| edits[function(**unit) as usize].iter().any(is_pending);
+        row.extend(changed.row(test).iter().filter(counts));
+    });
     Ok(match level {
         Level::Function => {
             let rows = rows.map_columns(|unit| Some(function(unit)));

@@ -2,7 +2,9 @@
 
 mod changed;
 mod names;
+mod ranking;
 
+pub use self::ranking::{Ranked, Ranking};
 use crate::engine::{self, Feedback, Stake};
 use crate::random::Random;
 use crate::{Change, Level, Missing, Suite, TestIndex, risk, search};
@@ -42,19 +44,6 @@ pub enum Technique {
     /// A search for the order with the highest APFDc, knowing the faults.
     Oracle,
 }
-
-/// A test's place in a ranking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Ranked {
-    /// The test.
-    pub test: TestIndex,
-    /// Whether there is a reason to move it. Under `risk` that takes evidence from the change or
-    /// the test's history; other techniques move every test.
-    pub moves: bool,
-}
-
-/// Every test once, best first, computed as it is read.
-pub type Ranking<'a> = Box<dyn Iterator<Item = Ranked> + 'a>;
 
 /// A finished ranking.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -129,18 +118,20 @@ impl Technique {
 
         let stakes = || Stake::all(&suite.criticalities(), &suite.costs());
         let general = |level, feedback| {
-            Ok(moving(engine::cover(suite.coverage_at(level)?, stakes(), feedback)))
+            Ok(Ranking::of_all(suite, engine::cover(suite.coverage_at(level)?, stakes(), feedback)))
         };
-        let specific =
-            |level, feedback| changed::rank(suite, change, level, stakes(), feedback).map(moving);
-        let searched = |order: Order| (moving(order.tests), order.proven_optimal);
+        let specific = |level, feedback| {
+            changed::rank(suite, change, level, stakes(), feedback)
+                .map(|tests| Ranking::of_all(suite, tests))
+        };
+        let searched = |order: Order| (Ranking::of_all(suite, order.tests), order.proven_optimal);
         let native = 0..suite.tests.len() as TestIndex;
         let ranking = match self {
             Self::Risk => risk::rank(suite, change, &self.criticalities(suite)),
             Self::RecentFailure => risk::rank_by_recent_failure(suite),
-            Self::Native => moving(native),
-            Self::Fastest => moving(fastest(suite)),
-            Self::Random => moving(Random::new(seed).shuffled(native.collect())),
+            Self::Native => Ranking::of_all(suite, native),
+            Self::Fastest => Ranking::of_all(suite, fastest(suite)),
+            Self::Random => Ranking::of_all(suite, Random::new(seed).shuffled(native.collect())),
             Self::TcovStat => general(Statement, Total)?,
             Self::TcovFunc => general(Function, Total)?,
             Self::AcovStat => general(Statement, Additional)?,
@@ -154,10 +145,6 @@ impl Technique {
         };
         Ok((ranking, None))
     }
-}
-
-fn moving<'a>(tests: impl IntoIterator<Item = TestIndex, IntoIter: 'a>) -> Ranking<'a> {
-    Box::new(tests.into_iter().map(|test| Ranked { test, moves: true }))
 }
 
 fn fastest(suite: &Suite) -> Vec<TestIndex> {

@@ -13,7 +13,7 @@ proptest! {
         let order = firstfail_core::Technique::Random.order(&suite, None, seed).unwrap().tests;
         let timeline = Timeline::complete(&suite, &order).unwrap();
         let faults = timeline.fault_scores(&suite.revealed_faults(None, None).unwrap());
-        let coverage = timeline.coverage_scores(suite.coverage.as_ref().unwrap());
+        let coverage = timeline.coverage_scores(&suite.coverage.as_ref().unwrap().rows());
         let mut alike = suite.clone();
         alike.tests.iter_mut().for_each(|test| test.cost = 1.0);
         alike.faults.iter_mut().for_each(|fault| fault.cost = None);
@@ -52,7 +52,10 @@ fn omitted_tests_are_trailing_time_that_finds_nothing() {
         (scores.apfdc, scores.ttf, scores.ttaf),
         (Ok(6.5 / 16.0), Ok(3.0), Err(Absent::SomeUnrevealed))
     );
-    assert_eq!(timeline.coverage_scores(suite.coverage.as_ref().unwrap()).ce, Ok(10.0 / 32.0));
+    assert_eq!(
+        timeline.coverage_scores(&suite.coverage.as_ref().unwrap().rows()).ce,
+        Ok(10.0 / 32.0)
+    );
 }
 
 #[test]

@@ -44,7 +44,8 @@ pub fn greedy(
 
 /// One of T2 to T9, told apart by the parts of its name.
 pub fn technique(name: &str, suite: &Suite) -> Vec<u32> {
-    let (source, coverage) = (suite.source.as_ref().unwrap(), suite.coverage.as_ref().unwrap());
+    let (source, coverage) =
+        (suite.source.as_ref().unwrap(), suite.coverage.as_ref().unwrap().rows());
     let (by_function, needs_change) = (name.contains("func"), name.contains("bdiff"));
     let function = |unit: u32| source.units[unit as usize].function;
     let row = |test: u32| {
@@ -118,13 +119,7 @@ pub fn ce(suite: &Suite, order: &[u32]) -> f64 {
         let cost = suite.tests[test as usize].cost;
         area += cost * f64::from(covered.count_ones());
         time += cost;
-        suite
-            .coverage
-            .as_ref()
-            .unwrap()
-            .row(test as usize)
-            .iter()
-            .for_each(|unit| covered |= 1 << unit);
+        suite.coverage.as_ref().unwrap().units(test).for_each(|unit| covered |= 1 << unit);
     }
     area / (time * f64::from(covered.count_ones()))
 }

@@ -1,7 +1,7 @@
 //! Small suites, written out or drawn at random.
 
 use firstfail_core::{
-    Change, ChangedLine, Edit, Fault, Function, LineKind, Rows, Source, Suite, Test, Unit,
+    Change, ChangedLine, Edit, Fault, Function, LineKind, Source, Suite, Test, Unit,
 };
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
@@ -86,7 +86,7 @@ pub fn any_suite(most_tests: usize) -> impl Strategy<Value = Suite> {
                     ..Test::new(format!("t{at}"), cost)
                 })
                 .collect(),
-            coverage: Some(Rows::from_iter(tests.into_iter().map(|(_, _, row)| row))),
+            coverage: Some(tests.into_iter().map(|(_, _, row)| row).collect()),
             source: Some(source(&places)),
             changes: vec![Change { id: "c".into(), edits }],
             faults,

@@ -8,7 +8,9 @@ use crate::shop::{change, cold_shop, edit, modified, moved, order, run, shop};
 
 fn with_test(mut suite: Suite, id: &str, units: &[u32]) -> Suite {
     suite.tests.push(Test::new(id, 1.0));
-    suite.coverage.as_mut().unwrap().push(units.iter().copied());
+    let mut rows = suite.coverage.take().unwrap().rows().into_owned();
+    rows.push(units.iter().copied());
+    suite.coverage = Some(rows.into());
     suite
 }
 
@@ -84,7 +86,7 @@ fn a_data_file_puts_its_readers_first() {
 #[test]
 fn many_cases_of_one_test_do_not_crowd_out_another() {
     let mut suite = shop();
-    let units = suite.coverage.as_ref().unwrap().row(2).to_vec();
+    let units = Vec::from_iter(suite.coverage.as_ref().unwrap().units(2));
     for case in 0..20 {
         suite = with_test(suite, &format!("test_cart.py::table[{case}]"), &units);
     }

@@ -2,7 +2,7 @@
 
 use firstfail_core::history::Run;
 use firstfail_core::history::replay::{self, Replay};
-use firstfail_core::{LineKind, Suite, Technique};
+use firstfail_core::{Change, Coverage, LineKind, Rows, Suite, Technique};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -22,6 +22,18 @@ fn any_run() -> impl Strategy<Value = Run> {
             Run { changed_files: files.into_iter().map(String::from).collect(), ..run }
         },
     )
+}
+
+/// The same suite, with each test's units in parts of two that come in no order.
+fn in_parts(suite: &Suite) -> Suite {
+    let mut parts = Rows::from_iter([[]]);
+    let mut own_parts = |units: &[u32]| {
+        let first = parts.len() as u32;
+        units.rchunks(2).for_each(|part| parts.push(part.iter().copied()));
+        [0].into_iter().chain(first..parts.len() as u32)
+    };
+    let tests = suite.coverage.as_ref().unwrap().rows().iter().map(&mut own_parts).collect();
+    Suite { coverage: Some(Coverage::of_parts(tests, parts.into())), ..suite.clone() }
 }
 
 proptest! {
@@ -55,7 +67,7 @@ proptest! {
     }
 
     #[test]
-    fn every_test_is_ranked_once_and_always_alike(
+    fn every_test_is_ranked_once_and_alike_however_coverage_is_kept(
         history in prop::collection::vec(any_run(), 0..5),
         edits in prop::collection::vec(
             (prop::sample::select(&FILES), prop::collection::vec(0..14_u32, 0..4), prop::sample::select(&KINDS)),
@@ -69,7 +81,11 @@ proptest! {
         }
         let edits: Vec<_> = edits.iter().map(|(file, lines, kind)| edit(file, lines, *kind)).collect();
         let mut ranked = order(&suite, &edits);
-        prop_assert_eq!(&ranked, &order(&suite.clone(), &edits));
+        prop_assert_eq!(&ranked, &order(&in_parts(&suite), &edits));
+        let change = Change { edits, ..Change::default() };
+        let ranking = || Technique::Risk.rank(&suite, Some(&change), 0).unwrap();
+        let moving: Vec<u32> = ranking().filter(|it| it.moves).map(|it| it.test).collect();
+        prop_assert_eq!(ranking().moving(), moving);
         ranked.sort();
         prop_assert_eq!(ranked, ["abroad", "discount", "empty", "local", "send", "size"]);
     }

@@ -2,23 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use firstfail_core::{Function, Rows, Source, Unit, UnitIndex, make_set};
-use firstfail_store::fingerprint::{Diff, Place, line_hashes};
 use firstfail_store::{Configuration, FileVersion, Memory, Tree};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::carry::{Carried, NO_UNIT, carry};
 use super::text::{Text, identifiers};
+
+/// Most changes need the text of no file but their own.
+type LazyText = LazyLock<Text, Box<dyn FnOnce() -> Text + Send>>;
+type Mentions<'a> = FxHashMap<&'a str, Vec<UnitIndex>>;
 
 /// The source files that tests ran, in today's line numbers.
 #[derive(Default)]
 pub struct Code {
     /// Units are in order of file and line.
     pub source: Source,
-    /// By file. Empty for a file that is gone.
-    pub texts: Vec<Text>,
     pub is_load_time: Vec<bool>,
     /// The units that open the project's files.
     pub openings: Vec<UnitIndex>,
@@ -26,60 +30,45 @@ pub struct Code {
     pub is_folded: Vec<bool>,
     /// By function, its first and last line.
     pub spans: Vec<(u32, u32)>,
+    /// By line set, its units; none for one that is not in use.
+    pub line_sets: Arc<Rows>,
     file_units: Vec<Range<UnitIndex>>,
-    /// Empty for one that is not in use.
-    line_sets: Rows,
+    texts: Vec<LazyText>,
     mentions: OnceLock<FxHashMap<String, Vec<UnitIndex>>>,
 }
 
-/// One file's units, and for each of its versions where its executable lines went.
-struct Carried<'a> {
-    text: Text,
-    units: Vec<(Place, &'a str)>,
-    /// By version and line, a position in `units`.
-    positions: BTreeMap<u32, Vec<Option<u32>>>,
-}
-
 impl Code {
-    /// `has_change` spares reading the files when nothing will ask for their text.
-    pub fn new(memory: &Memory, tree: &Tree, has_change: bool) -> Self {
-        let shared = memory.configuration.iter().flat_map(Configuration::line_sets);
-        let covered =
-            memory.tests.iter().filter_map(|test| test.state.as_ref()?.coverage.as_ref()).flatten();
-        let mut is_used = vec![false; memory.line_sets.iter().len()];
-        covered.chain(shared).for_each(|&set| is_used[set as usize] = true);
+    pub fn new(memory: &Memory, tree: &Tree) -> Self {
+        let is_used = used_line_sets(memory);
         let mut is_run = vec![false; memory.versions.len()];
         for (set, &is_used) in memory.line_sets.iter().zip(&is_used) {
             is_run[set.version as usize] |= is_used && !set.is_read();
         }
-        let mut files: BTreeMap<&str, BTreeMap<u32, &FileVersion>> = BTreeMap::new();
-        for (id, version) in (0..).zip(&memory.versions).filter(|it| is_run[it.0 as usize]) {
-            files.entry(&version.path).or_default().insert(id, version);
+        let mut files: BTreeMap<&str, (Vec<usize>, Vec<&FileVersion>)> = BTreeMap::new();
+        for (id, version) in memory.versions.iter().enumerate().filter(|it| is_run[it.0]) {
+            files.entry(&version.path).or_default().extend([(id, version)]);
         }
-        let carried: Vec<Carried> = files
-            .par_iter()
-            .map(|(path, versions)| carry(path, versions, tree, has_change))
-            .collect();
+        let carried: Vec<Carried> =
+            files.par_iter().map(|(_, (_, versions))| carry(versions, tree)).collect();
 
         let mut code = Self::default();
+        code.source.units.reserve(carried.iter().map(|file| file.units.len()).sum());
         let mut places = vec![(0, Vec::new()); memory.versions.len()];
-        for (path, Carried { text, units, positions }) in files.into_keys().zip(carried) {
-            let start = code.add_file(path, text, &units);
-            positions
-                .into_iter()
-                .for_each(|(id, positions)| places[id as usize] = (start, positions));
-        }
-        let mut units = Vec::new();
-        for (set, is_used) in memory.line_sets.iter().zip(is_used) {
-            let (start, positions) = &places[set.version as usize];
-            if is_used {
-                units.extend(
-                    set.lines().filter_map(|it| Some(start + (*positions.get(it as usize)?)?)),
-                );
-                make_set(&mut units);
+        for ((path, (ids, _)), mut carried) in files.into_iter().zip(carried) {
+            for (id, positions) in ids.into_iter().zip(std::mem::take(&mut carried.positions)) {
+                places[id] = (code.source.units.len() as UnitIndex, positions);
             }
-            code.line_sets.push(units.drain(..));
+            code.add_file(path, carried, tree);
         }
+        code.line_sets = Arc::new(Rows::default().with_rows(is_used.len(), |id, units| {
+            let set = memory.line_sets.get(id as u32);
+            let (start, positions) = &places[set.version as usize];
+            let unit = |line| positions.get(line as usize).filter(|&&unit| unit != NO_UNIT);
+            if is_used[id] {
+                units.extend(set.lines().filter_map(unit).map(|unit| start + unit));
+                make_set(units);
+            }
+        }));
         code.is_load_time = vec![false; code.source.units.len()];
         if let Some(configuration) = &memory.configuration {
             code.openings = code.units_of(&configuration.openings);
@@ -90,38 +79,33 @@ impl Code {
         code
     }
 
-    fn add_file(&mut self, path: &str, text: Text, units: &[(Place, &str)]) -> UnitIndex {
-        let (file, start) = (self.source.files.len() as u32, self.source.units.len() as UnitIndex);
-        let mut functions: FxHashMap<&str, u32> = FxHashMap::default();
-        for stretch in units.chunk_by(|a, b| std::ptr::eq(a.1, b.1)) {
-            let (Place { line, .. }, name) = stretch[0];
-            let function = *functions.entry(name).or_insert_with(|| {
-                self.source.functions.push(Function { file, name: name.to_owned() });
-                self.spans.push((line, line));
-                self.spans.len() as u32 - 1
-            });
-            self.spans[function as usize].1 = stretch[stretch.len() - 1].0.line;
-            self.source.units.extend(stretch.iter().map(|it| Unit { function, line: it.0.line }));
-            self.is_folded.extend(stretch.iter().map(|it| it.0.folded > 0));
+    fn add_file(&mut self, path: &str, carried: Carried, tree: &Tree) {
+        let Source { files, functions, units } = &mut self.source;
+        let (file, first_function, start) =
+            (files.len() as u32, functions.len() as u32, units.len() as UnitIndex);
+        files.push(path.to_owned());
+        for (name, span) in carried.functions {
+            functions.push(Function { file, name });
+            self.spans.push(span);
         }
-        self.source.files.push(path.to_owned());
-        self.texts.push(text);
-        self.file_units.push(start..self.source.units.len() as UnitIndex);
-        start
+        let renumbered = |unit: Unit| Unit { function: first_function + unit.function, ..unit };
+        units.extend(carried.units.into_iter().map(renumbered));
+        self.is_folded.extend(carried.is_folded);
+        self.file_units.push(start..units.len() as UnitIndex);
+        let read = tree.reader(path);
+        self.texts.push(LazyLock::new(Box::new(|| Text::new(&read().unwrap_or_default()))));
+    }
+
+    /// Empty for a file that is gone.
+    pub fn text(&self, file: u32) -> &Text {
+        &self.texts[file as usize]
     }
 
     /// The units of some line sets, ascending.
     pub fn units_of(&self, line_sets: &[u32]) -> Vec<UnitIndex> {
-        let mut units = Vec::new();
-        self.gather_units(line_sets, &mut units);
+        let mut units = line_sets.iter().flat_map(|&set| self.line_set(set)).copied().collect();
+        make_set(&mut units);
         units
-    }
-
-    /// The same, in place of what `units` holds.
-    pub fn gather_units(&self, line_sets: &[u32], units: &mut Vec<UnitIndex>) {
-        units.clear();
-        line_sets.iter().for_each(|&set| units.extend_from_slice(self.line_set(set)));
-        make_set(units);
     }
 
     /// Today's lines of those of `units` that still exist, by path.
@@ -181,61 +165,38 @@ impl Code {
     /// The units whose lines hold `name` as a word.
     pub fn mentions(&self, name: &str) -> &[UnitIndex] {
         let index = self.mentions.get_or_init(|| {
-            let mut index: FxHashMap<&str, Vec<UnitIndex>> = FxHashMap::default();
-            for unit in 0..self.source.units.len() as UnitIndex {
-                let (file, line) = self.place(unit);
-                identifiers(self.texts[file as usize].line(line))
-                    .for_each(|word| index.entry(word).or_default().push(unit));
+            let files = (0..self.texts.len() as u32).into_par_iter();
+            let parts: Vec<Mentions> =
+                files.fold(Mentions::default, |all, file| self.add_mentions(all, file)).collect();
+            let mut index: FxHashMap<String, Vec<UnitIndex>> = FxHashMap::default();
+            for (word, units) in parts.into_iter().flatten() {
+                index.entry(word.to_owned()).or_default().extend(units);
             }
-            index.into_iter().map(|(word, units)| (word.to_owned(), units)).collect()
+            index
         });
         index.get(name).map_or(&[], Vec::as_slice)
     }
+
+    fn add_mentions<'a>(&'a self, mut mentions: Mentions<'a>, file: u32) -> Mentions<'a> {
+        let text = self.text(file);
+        for unit in self.file_units[file as usize].clone() {
+            let words = identifiers(text.line(self.source.units[unit as usize].line));
+            words.for_each(|word| mentions.entry(word).or_default().push(unit));
+        }
+        mentions
+    }
 }
 
-fn carry<'a>(
-    path: &str,
-    versions: &BTreeMap<u32, &'a FileVersion>,
-    tree: &Tree,
-    has_change: bool,
-) -> Carried<'a> {
-    let is_current = |version: &FileVersion| tree.digest(path) == Some(version.digest);
-    let is_needed = has_change || !versions.values().all(|version| is_current(version));
-    let bytes = is_needed.then(|| tree.text(path)).flatten();
-    let mut lines = Vec::new();
-    for (&id, version) in versions {
-        let diff = match (&version.line_hashes, &bytes) {
-            (Some(old), Some(bytes)) if !is_current(version) => {
-                Diff::between(old, &line_hashes(bytes))
-            }
-            _ => Diff::default(),
-        };
-        for (name, old_lines) in &version.outline {
-            lines.extend(
-                old_lines.iter().map(|&line| ((diff.place(line), name.as_str()), id, line)),
-            );
+/// By line set, whether a known test or the configuration has it.
+fn used_line_sets(memory: &Memory) -> Vec<bool> {
+    let is_used: Vec<AtomicBool> = memory.line_sets.iter().map(|_| false.into()).collect();
+    let mark = |&set: &u32| {
+        // Reading first spares the cores from taking the same memory from each other.
+        if !is_used[set as usize].load(Relaxed) {
+            is_used[set as usize].store(true, Relaxed);
         }
-    }
-    // Removed lines stood before the line that they are folded into.
-    lines.sort_by_key(|&((place, name), ..)| (place.line, place.folded.wrapping_sub(1), name));
-    // Some tools count a line past the last.
-    let length = |version: &FileVersion| version.line_hashes.as_ref().map_or(0, |it| it.len() + 2);
-    let mut carried = Carried {
-        text: bytes.map(|bytes| Text::new(&bytes)).unwrap_or_default(),
-        units: Vec::new(),
-        positions: versions
-            .iter()
-            .map(|(&id, version)| (id, vec![None; length(version)]))
-            .collect(),
     };
-    for (unit, version, old_line) in lines {
-        if carried.units.last() != Some(&unit) {
-            carried.units.push(unit);
-        }
-        let positions = carried.positions.get_mut(&version);
-        if let Some(position) = positions.and_then(|it| it.get_mut(old_line as usize)) {
-            *position = Some(carried.units.len() as u32 - 1);
-        }
-    }
-    carried
+    memory.configuration.iter().flat_map(Configuration::line_sets).for_each(mark);
+    memory.tests.par_iter().for_each(|test| test.line_sets().iter().for_each(mark));
+    is_used.into_iter().map(AtomicBool::into_inner).collect()
 }

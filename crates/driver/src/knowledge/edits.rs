@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use firstfail_core::{Change, ChangedLine, Edit, LineKind, TestIndex};
+use firstfail_core::{Change, ChangedLine, Edit, LineKind, TestIndex, make_set};
 use firstfail_store::Tree;
 
 use super::changes::{Baseline, Changes, FileChange};
@@ -29,7 +29,7 @@ impl Reading {
         let file = code.file(&change.path);
         let unrecorded =
             file.is_none().then(|| Text::new(&tree.text(&change.path).unwrap_or_default()));
-        let Some(text) = unrecorded.as_ref().or(file.map(|file| &code.texts[file as usize])) else {
+        let Some(text) = unrecorded.as_ref().or(file.map(|file| code.text(file))) else {
             return reading;
         };
         for hunk in &change.hunks {
@@ -80,8 +80,8 @@ pub fn pending(
         groups.entry((path, line.is_none(), baselines)).or_default().extend(line);
     }
     let edits = groups.into_iter().map(|((path, _, baselines), lines)| {
-        let pending: BTreeSet<TestIndex> =
-            baselines.iter().flat_map(|baseline| &tests[baseline]).copied().collect();
+        let mut pending = baselines.iter().flat_map(|baseline| &tests[baseline]).copied().collect();
+        make_set(&mut pending);
         let named = baselines
             .iter()
             .filter_map(|&baseline| names.get(&(path, baseline)).copied())
@@ -90,7 +90,7 @@ pub fn pending(
             file: path.to_owned(),
             lines,
             names: named.cloned().collect::<BTreeSet<_>>().into_iter().collect(),
-            pending: (pending.len() < count).then(|| pending.into_iter().collect()),
+            pending: (pending.len() < count).then_some(pending),
         }
     });
     Change { id: CHANGE_ID.to_owned(), edits: edits.collect() }

@@ -1,5 +1,6 @@
 //! The store's memory, set against the working tree.
 
+mod carry;
 mod changes;
 mod code;
 mod edits;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::sync::OnceLock;
 
+use firstfail_core::Rows;
 use firstfail_core::history::Status;
 use firstfail_runners::{Footprint, ListedTest};
 use firstfail_store::{ChangedFile, FileVersion, Memory, Outline, Tree};
@@ -41,6 +43,8 @@ pub struct Knowledge {
     positions: OnceLock<FxHashMap<String, usize>>,
     /// By test of the memory: its file is gone.
     is_gone: Vec<bool>,
+    /// By test of the memory, those of its line sets that stand for files which it read.
+    reads: Rows,
     code: Code,
     changes: Changes,
     /// By file of the changes.
@@ -63,7 +67,7 @@ impl Knowledge {
             (base.is_none() && has_unrun_tests).then(|| git::latest(project.root())).flatten();
         let git = base.or(latest.as_ref());
         let changes = Changes::new(&memory, tree, git);
-        let code = Code::new(&memory, tree, !changes.files.is_empty());
+        let code = Code::new(&memory, tree);
         let is_gone =
             |file: &str| tree.digest(file).is_none() && !project.root().join(file).exists();
         let neighbours = memory.tests.chunk_by(|a, b| a.file() == b.file());
@@ -75,6 +79,7 @@ impl Knowledge {
             has_base: base.is_some(),
             positions: OnceLock::new(),
             is_gone: is_gone.collect(),
+            reads: reads(&memory),
             readings: changes.files.iter().map(|change| Reading::of(change, &code, tree)).collect(),
             affects_all: Patterns::new(&project.settings().affects_all),
             affects_none: Patterns::new(&project.settings().affects_none),
@@ -210,11 +215,7 @@ impl Knowledge {
     }
 
     fn coverage(&self, known: usize) -> &[u32] {
-        self.memory.tests[known]
-            .state
-            .as_ref()
-            .and_then(|state| state.coverage.as_deref())
-            .unwrap_or_default()
+        self.memory.tests[known].line_sets()
     }
 
     fn path_of(&self, line_set: u32) -> &str {
@@ -222,20 +223,22 @@ impl Knowledge {
     }
 
     fn reads(&self, known: usize) -> impl Iterator<Item = &str> {
-        self.reads_in(self.coverage(known))
+        self.reads.row(known).iter().map(|&set| self.path_of(set))
     }
 
     fn load_time_reads(&self) -> impl Iterator<Item = &str> {
-        self.memory
-            .configuration
-            .iter()
-            .flat_map(|configuration| self.reads_in(&configuration.load_time))
+        let sets = self.memory.configuration.iter().flat_map(|it| &it.load_time);
+        sets.filter(|&&set| self.memory.line_sets.get(set).is_read()).map(|&set| self.path_of(set))
     }
+}
 
-    fn reads_in<'a>(&'a self, line_sets: &'a [u32]) -> impl Iterator<Item = &'a str> {
-        line_sets
-            .iter()
-            .filter(|&&set| self.memory.line_sets.get(set).is_read())
-            .map(|&set| self.path_of(set))
-    }
+fn reads(memory: &Memory) -> Rows {
+    let is_read: Vec<bool> = memory.line_sets.iter().map(|set| set.is_read()).collect();
+    let has_reads = is_read.contains(&true);
+    Rows::default().with_rows(memory.tests.len(), |known, reads| {
+        if has_reads {
+            reads
+                .extend(memory.tests[known].line_sets().iter().filter(|&&it| is_read[it as usize]));
+        }
+    })
 }

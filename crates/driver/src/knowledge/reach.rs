@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use firstfail_core::Test;
-use firstfail_store::LineSet;
+use firstfail_store::{FileVersion, LineSet};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::changes::{Baseline, FileChange};
@@ -67,12 +68,16 @@ pub fn reached<'a>(
 impl<'a> Reach<'a> {
     fn tests(&self, knowledge: &Knowledge, view: &View) -> Vec<bool> {
         let code = &knowledge.code;
+        let mut is_changed = vec![false; code.source.functions.len()];
+        self.functions.iter().for_each(|&function| is_changed[function as usize] = true);
+        let roles = |version: &FileVersion| {
+            (self.files.contains(version.path.as_str()), self.data.contains(version.path.as_str()))
+        };
+        let roles: Vec<(bool, bool)> = knowledge.memory.versions.iter().map(roles).collect();
         let is_reached = |(id, set): (u32, LineSet)| {
-            let path = knowledge.memory.versions[set.version as usize].path.as_str();
-            let ran = || {
-                code.line_set(id).iter().any(|&unit| self.functions.contains(&code.function(unit)))
-            };
-            self.files.contains(path) || (set.is_read() && self.data.contains(path)) || ran()
+            let (is_file, is_data) = roles[set.version as usize];
+            let ran = || code.line_set(id).iter().any(|&it| is_changed[code.function(it) as usize]);
+            is_file || (is_data && set.is_read()) || ran()
         };
         let sets: Vec<bool> =
             (0..).zip(knowledge.memory.line_sets.iter()).map(is_reached).collect();
@@ -80,12 +85,8 @@ impl<'a> Reach<'a> {
             |known: usize| knowledge.coverage(known).iter().any(|&set| sets[set as usize]);
         let is_own =
             |test: &Test| test.file.as_deref().is_some_and(|file| self.files.contains(file));
-        view.suite
-            .tests
-            .iter()
-            .zip(&view.known)
-            .map(|(test, known)| is_own(test) || known.is_some_and(touches))
-            .collect()
+        let tests = view.suite.tests.par_iter().zip(&view.known);
+        tests.map(|(test, known)| is_own(test) || known.is_some_and(touches)).collect()
     }
 
     /// `None` if the change may reach any test.
@@ -179,7 +180,7 @@ impl<'a> Reach<'a> {
             }
             for &unit in code.mentions(name) {
                 let ((file, line), function) = (code.place(unit), code.function(unit));
-                let text = &code.texts[file as usize];
+                let text = code.text(file);
                 if text.definition(line) == Some(name) {
                     continue;
                 }

@@ -14,7 +14,7 @@ const COMPILE_TIME: [&str; 3] = ["const fn", "constexpr", "consteval"];
 /// The functions that hold all of `hunk`. `None` if it may take effect without a call to them:
 /// top-level code, a signature, a docstring, or a function that runs at load or compile time.
 pub fn functions(code: &Code, file: u32, hunk: &Hunk) -> Option<BTreeSet<u32>> {
-    let text = &code.texts[file as usize];
+    let text = code.text(file);
     let governing = |line: u32| {
         code.units_at(file, 0..line + 1).rev().find(|&unit| !code.is_folded[unit as usize])
     };
@@ -69,7 +69,7 @@ pub fn names<'a>(text: &'a Text, hunk: &Hunk) -> impl Iterator<Item = &'a str> {
 
 /// The units that use what a hunk of load-time code defines, directly or through other constants.
 pub fn dependents(code: &Code, file: u32, hunk: &Hunk) -> Vec<UnitIndex> {
-    let text = &code.texts[file as usize];
+    let text = code.text(file);
     let outermost = hunk.new.clone().filter_map(|line| text.indent(line)).min();
     let own = hunk.new.clone().filter(|&line| text.indent(line) == outermost);
     let mut waiting: Vec<&str> = own.filter_map(|line| text.name(line)).collect();
@@ -81,7 +81,7 @@ pub fn dependents(code: &Code, file: u32, hunk: &Hunk) -> Vec<UnitIndex> {
     while let Some(name) = waiting.pop() {
         for &unit in code.mentions(name) {
             let (file, line) = code.place(unit);
-            let text = &code.texts[file as usize];
+            let text = code.text(file);
             if code.is_top_level(code.function(unit)) {
                 let bound = text
                     .assignment(line)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstfail_core::history::{Experience, Outcome, Run, Track};
-use firstfail_core::{Change, Readers, Rows, Suite, Test, TestIndex};
+use firstfail_core::{Change, Coverage, Readers, Rows, Suite, Test, TestIndex};
 use firstfail_runners::ListedTest;
 use rustc_hash::FxHashMap;
 
@@ -54,31 +54,28 @@ impl Knowledge {
                 .chain(git)
                 .for_each(|baseline| compared.entry(baseline).or_default().push(test));
         }
-        let costs = self.costs(tests, &models);
         let has_coverage = !self.code.source.units.is_empty();
-        let heirs = self.heirs(&known, &models);
-
-        let suite = Suite {
-            tests: tests
-                .iter()
-                .zip(costs)
-                .map(|(test, cost)| Test { file: test.file.clone(), ..Test::new(&test.id, cost) })
-                .collect(),
-            coverage: has_coverage.then(|| self.rows(&models)),
-            source: has_coverage.then(|| self.code.source.clone()),
-            load_time: self.code.load_time().collect(),
-            reads: self.readers(&models),
-            changes: vec![edits::pending(
-                &self.changes,
-                &self.readings,
-                &self.code,
-                &compared,
-                tests.len(),
-            )],
-            history: self.memory.runs.as_deref().map_or_else(Vec::new, |it| history(it, &heirs)),
-            experience: self.memory.runs.is_none().then(|| self.experience(&heirs, tests.len())),
-            ..Suite::default()
+        let of_code =
+            || has_coverage.then(|| (self.coverage_of(&models), self.code.source.clone()));
+        let of_tests = || {
+            let (costs, heirs) = (self.costs(tests, &models), self.heirs(&known, &models));
+            let test = |(test, cost): (&ListedTest, f64)| Test {
+                file: test.file.clone(),
+                ..Test::new(&test.id, cost)
+            };
+            let Self { changes, readings, code, memory, .. } = self;
+            Suite {
+                tests: tests.iter().zip(costs).map(test).collect(),
+                load_time: code.load_time().collect(),
+                reads: self.readers(&models),
+                changes: vec![edits::pending(changes, readings, code, &compared, tests.len())],
+                history: memory.runs.as_deref().map_or_else(Vec::new, |it| history(it, &heirs)),
+                experience: memory.runs.is_none().then(|| self.experience(&heirs, tests.len())),
+                ..Suite::default()
+            }
         };
+        let (code, mut suite) = rayon::join(of_code, of_tests);
+        (suite.coverage, suite.source) = code.unzip();
         let shares_results = tests.iter().any(|test| !test.is_isolated);
         View { suite, known, models, compared, shares_results }
     }
@@ -125,19 +122,14 @@ impl Knowledge {
             .collect()
     }
 
-    fn rows(&self, models: &[Option<usize>]) -> Rows {
-        let (mut rows, mut units) = (Rows::default(), Vec::new());
-        for model in models {
-            self.code.gather_units(model.map_or(&[], |model| self.coverage(model)), &mut units);
-            rows.push(units.iter().copied());
-        }
-        rows
+    fn coverage_of(&self, models: &[Option<usize>]) -> Coverage {
+        let sets = |model: &Option<usize>| model.map_or(&[][..], |model| self.coverage(model));
+        let mut rows = Rows::with_capacity(models.iter().map(|model| sets(model).len()).sum());
+        models.iter().for_each(|model| rows.push(sets(model).iter().copied()));
+        Coverage::of_parts(rows, self.code.line_sets.clone())
     }
 
     fn readers(&self, models: &[Option<usize>]) -> Vec<Readers> {
-        if !self.memory.line_sets.iter().any(|set| set.is_read()) {
-            return Vec::new();
-        }
         let mut readers: BTreeMap<&str, Vec<TestIndex>> = BTreeMap::new();
         for (test, model) in (0..).zip(models) {
             model

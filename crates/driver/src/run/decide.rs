@@ -1,54 +1,58 @@
 //! Which of the listed tests run, in what order, and which are recorded.
 
+use std::panic::resume_unwind;
+use std::thread;
 use std::time::Duration;
 
 use firstfail_core::running::{Budget, Claims, Workload};
-use firstfail_core::{LineKind, Ranked, Technique, TestIndex};
+use firstfail_core::{LineKind, RankError, Ranked, Technique, TestIndex};
 use firstfail_runners::{ListedTest, Listing};
 use rustc_hash::FxHashMap;
 
 use super::aside::positions;
 use super::stage::Stage;
-use super::{Opening, workload};
+use super::{Opening, Options, workload};
 use crate::knowledge::{Knowledge, Standings, View};
 use crate::patterns::Patterns;
 use crate::profile;
 
-/// Tests in the order of their rank.
-#[derive(Default)]
 pub struct Ranks {
+    /// Best first if there is a budget, which alone needs that; else in native order.
     pub all: Vec<TestIndex>,
-    /// Those that there is a reason to move.
+    /// Those that there is a reason to move, best first.
     pub at_risk: Vec<TestIndex>,
 }
 
-/// What is known of `tests`, and their ranks; the strings are warnings.
-pub fn rank(
-    stage: &Stage,
-    knowledge: &Knowledge,
-    tests: &[ListedTest],
-) -> (View, Ranks, Vec<String>) {
+impl Ranks {
+    fn native(view: &View) -> Self {
+        Self { all: (0..view.known.len() as TestIndex).collect(), at_risk: Vec::new() }
+    }
+}
+
+/// What is known of `tests`, with their criticalities; the strings are warnings.
+pub fn view(stage: &Stage, knowledge: &Knowledge, tests: &[ListedTest]) -> (View, Vec<String>) {
     let mut view = knowledge.view(tests);
     let applied = profile::apply(stage.project.root(), stage.project.settings(), &mut view.suite);
     let mut warnings = applied.unwrap_or_else(|error| vec![format!("{error:#}")]);
     // Patterns match nothing before the first run, and little under a filter.
-    if knowledge.runners_tests().count() > tests.len() || view.known.iter().all(Option::is_none) {
-        warnings.clear();
+    warnings.retain(|_| {
+        view.known.iter().any(Option::is_some) && knowledge.runners_tests().count() <= tests.len()
+    });
+    (view, warnings)
+}
+
+pub fn rank(options: &Options, view: &View) -> Result<Ranks, RankError> {
+    let mut ranks = Ranks::native(view);
+    let ranking = options.technique.rank(&view.suite, Some(view.change()), options.seed)?;
+    if options.budget.is_some() {
+        let ranking: Vec<Ranked> = ranking.collect();
+        ranks.all = ranking.iter().map(|ranked| ranked.test).collect();
+        ranks.at_risk = ranking.iter().filter(|it| it.moves).map(|it| it.test).collect();
+    } else {
+        ranks.at_risk = ranking.moving();
     }
-    let native =
-        || (0..tests.len() as TestIndex).map(|test| Ranked { test, moves: false }).collect();
-    let technique = stage.options.technique;
-    let ranking: Vec<Ranked> =
-        match technique.rank(&view.suite, Some(view.change()), stage.options.seed) {
-            Ok(ranking) if technique != Technique::Native => ranking.collect(),
-            Ok(_) => native(),
-            Err(error) => {
-                warnings.push(format!("{error}; the tests run in their own order"));
-                native()
-            }
-        };
-    let at_risk = ranking.iter().filter(|ranked| ranked.moves).map(|ranked| ranked.test).collect();
-    (view, Ranks { all: ranking.iter().map(|ranked| ranked.test).collect(), at_risk }, warnings)
+    ranks.at_risk.retain(|_| options.technique != Technique::Native);
+    Ok(ranks)
 }
 
 pub fn opening(knowledge: &Knowledge, view: &View, first: Option<&str>) -> Opening {
@@ -87,14 +91,21 @@ impl Decision {
     /// Without a store, nothing is moved, and only other shards' tests are left out.
     pub fn new(stage: &Stage, knowledge: &Knowledge, listing: &Listing, has_store: bool) -> Self {
         let (options, settings, tests) = (stage.options, stage.project.settings(), &listing.tests);
-        let (view, ranks, warnings) = if has_store {
-            rank(stage, knowledge, tests)
-        } else {
-            (knowledge.view(tests), Ranks::default(), Vec::new())
-        };
-        warnings.into_iter().for_each(|warning| stage.warn(warning));
+        let (view, warnings) = view(stage, knowledge, tests);
+        warnings.into_iter().filter(|_| has_store).for_each(|warning| stage.warn(warning));
         let (always, keep_order) =
             (Patterns::new(&settings.always), Patterns::new(&settings.keep_order));
+        let (ranks, (standings, workload)) = thread::scope(|scope| {
+            let rest = scope.spawn(|| {
+                let standings = knowledge.standings(&view, options.only_affected);
+                (standings, workload::workload(knowledge, &view, tests, &keep_order))
+            });
+            let ranks = has_store.then(|| rank(options, &view));
+            (ranks, rest.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        });
+        let warn = |error| stage.warn(format!("{error}; the tests run in their own order"));
+        let ranks =
+            ranks.and_then(|it| it.map_err(warn).ok()).unwrap_or_else(|| Ranks::native(&view));
         if has_store
             && listing.has_whole_containers
             && !listing.is_batch
@@ -109,8 +120,8 @@ impl Decision {
             }
         }
         let mut decision = Self {
-            standings: knowledge.standings(&view, options.only_affected),
-            workload: workload::workload(knowledge, &view, tests, &keep_order),
+            standings,
+            workload,
             first: ranks.at_risk,
             members: stage.members(tests),
             selected: vec![true; tests.len()],

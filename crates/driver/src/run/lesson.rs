@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::exposure::Cause;
-use super::prepare::{Ledger, configuration_name, describe};
+use super::prepare::{Ledger, configuration_name};
 use super::record::{Planned, Record};
 use super::stage::Stage;
 use super::verdict::Verdict;
@@ -32,14 +32,15 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         return;
     }
     // The jobs of a matrix are runs of their own: a test may fail in one alone.
+    let configuration = configuration_name(&setting);
     let build = |build: &String| {
-        let key = [build, stage.runner.name(), &setting.description].join("\0");
+        let key = [build, stage.runner.name(), &configuration].join("\0");
         format!("{:032x}", xxh3_128(key.as_bytes()))
     };
     let mut lesson = Lesson {
         build: stage.options.build.as_ref().map(build),
         runner: stage.runner.name().to_owned(),
-        configuration: configuration_name(&setting),
+        configuration,
         run: RunRecord {
             id: uuid::Uuid::new_v4().simple().to_string(),
             started: stage
@@ -71,7 +72,7 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
         .and_then(|()| store.learn(&lesson, &tree, stage.project.kept_runs()));
     drop(store);
     if let Err(error) = saved {
-        stage.warn(format!("{}; this run was not recorded", describe(stage, &error)));
+        stage.warn(format!("{}; this run was not recorded", stage.project.describe(&error)));
     }
 }
 

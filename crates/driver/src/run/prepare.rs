@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use firstfail_runners::{RecordRequest, Setting};
 use firstfail_store::fingerprint::digest;
-use firstfail_store::{Store, StoreError, Tree};
+use firstfail_store::{Memory, Store, StoreError, Tree};
 
 use super::stage::Stage;
 use crate::git::{self, Comparison};
@@ -38,11 +38,12 @@ pub fn prepare(stage: &Stage) -> Prepared {
         git::since(stage.project.root(), base).map_err(warn).ok()
     };
     let base = stage.options.base.as_ref().and_then(compare);
-    load(stage, base, None, || {
+    load(stage, base, || {
         let mut store = Store::open(&stage.project.store_folder)?;
         store.check_writable()?;
-        let tree = Tree::scan(stage.project.root(), &store.known_files()?)?;
-        Ok(Ledger { store, tree })
+        let recall = |store: &Store| store.recall(Some(stage.runner.name()), None);
+        let (tree, memory) = store.scan_beside(stage.project.root(), recall)?;
+        Ok((memory, Ledger { store, tree }))
     })
 }
 
@@ -63,7 +64,9 @@ impl Prepared {
             .as_ref()
             .is_none_or(|configuration| configuration.name == name);
         match self.ledger {
-            Some(ledger) if !is_right => load(stage, self.base, Some(&name), || Ok(ledger)),
+            Some(ledger) if !is_right => load(stage, self.base, || {
+                Ok((ledger.store.recall(Some(stage.runner.name()), Some(&name))?, ledger))
+            }),
             _ => self,
         }
     }
@@ -86,28 +89,19 @@ impl Prepared {
 fn load(
     stage: &Stage,
     base: Option<Comparison>,
-    configuration: Option<&str>,
-    open: impl FnOnce() -> Result<Ledger, StoreError>,
+    read: impl FnOnce() -> Result<(Memory, Ledger), StoreError>,
 ) -> Prepared {
     let attempt = || {
-        let ledger = open()?;
-        let memory = ledger.store.recall(Some(stage.runner.name()), configuration)?;
+        let (memory, ledger) = read()?;
         Ok((Knowledge::new(stage.project, memory, &ledger.tree, base.as_ref()), ledger))
     };
     let cause = match catch_unwind(AssertUnwindSafe(attempt)) {
         Ok(Ok((knowledge, ledger))) => {
             return Prepared { knowledge: Arc::new(knowledge), ledger: Some(ledger), base };
         }
-        Ok(Err(error)) => describe(stage, &error),
+        Ok(Err(error)) => stage.project.describe(&error),
         Err(_) => "firstfail failed to work out the change".to_owned(),
     };
     stage.warn(format!("{cause}; the tests run in their own order"));
     Prepared::default()
-}
-
-pub fn describe(stage: &Stage, error: &StoreError) -> String {
-    match error {
-        StoreError::TooManyFiles { .. } => error.to_string(),
-        _ => format!("{}: {error}", stage.project.store_trouble()),
-    }
 }

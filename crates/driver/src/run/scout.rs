@@ -47,7 +47,8 @@ pub fn beside_start_up(stage: &Stage, knowledge: &Knowledge) -> Findings {
     let mut tests = knowledge.existing_tests();
     let mut members = stage.members(&tests).into_iter();
     tests.retain(|_| members.next() == Some(true));
-    let (view, ranks, _) = decide::rank(stage, knowledge, &tests);
+    let (view, _) = decide::view(stage, knowledge, &tests);
+    let Ok(ranks) = decide::rank(options, &view) else { return Findings::default() };
     let total: f64 = view.suite.tests.iter().map(|test| test.cost).sum();
     let lasting: f64 = knowledge
         .memory

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use firstfail_core::{Readers, Rows, Suite, make_set};
+use firstfail_core::{Coverage, Readers, Rows, Suite, make_set};
 
 use super::unit_lists::{self, UnitNames, read_rows};
 use super::units::Units;
@@ -35,7 +35,7 @@ pub(super) fn read(
         suite.functions_unknown = units.functions_unknown;
         names = UnitNames { names: units.names, are_declared: true };
     }
-    suite.coverage = match (folder.find(COVERAGE), folder.find(COVERAGE_PAIRS)) {
+    let coverage = match (folder.find(COVERAGE), folder.find(COVERAGE_PAIRS)) {
         (Some(_), Some(pairs)) => {
             let pairs = pairs.file_name().unwrap_or_default().display();
             let message = format!("there are both {COVERAGE} and {pairs}; keep one");
@@ -50,6 +50,7 @@ pub(super) fn read(
         (None, Some(path)) => Some(read_pairs(&path, ids, tests, &mut names)?),
         (None, None) => None,
     };
+    suite.coverage = coverage.map(Coverage::from);
     if let Some(path) = folder.find(FUNCTION_COVERAGE) {
         suite.function_coverage = Some(read_rows(&path, tests, &mut UnitNames::default())?);
     }
@@ -100,10 +101,11 @@ fn read_readers(mut table: Table, ids: &Names) -> Result<Vec<Readers>, FileError
 pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
     let load_time =
         (!suite.load_time.is_empty()).then(|| Rows::from_iter([suite.load_time.clone()]));
+    let coverage = suite.coverage.as_ref().map(Coverage::rows);
     for (name, rows) in [
-        (COVERAGE, &suite.coverage),
-        (FUNCTION_COVERAGE, &suite.function_coverage),
-        (LOAD_TIME, &load_time),
+        (COVERAGE, coverage.as_deref()),
+        (FUNCTION_COVERAGE, suite.function_coverage.as_ref()),
+        (LOAD_TIME, load_time.as_ref()),
     ] {
         if let Some(rows) = rows {
             unit_lists::write_rows(&folder.join(name), rows)?;

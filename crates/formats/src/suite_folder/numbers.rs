@@ -14,13 +14,17 @@ use crate::text::LONGEST_LINE;
 /// Small enough for a core's own cache.
 const BLOCK: u64 = 256 << 10;
 const BLOCKS_AT_ONCE: usize = 8;
+/// With its space; few in a large file are shorter.
+const BYTES_A_NUMBER: u64 = 4;
 /// Lets the last number of a block be read as a whole word too.
 const PADDING: [u8; 8] = [b'\n'; 8];
 
 /// Each line's numbers, ascending, if there are at most `most_lines`.
 pub(super) fn read(path: &Path, most_lines: usize) -> Option<Rows> {
     let mut blocks = Blocks { file: File::open(path).ok()?, rest: Vec::new() };
-    let (mut all, mut parsed, mut texts) = (Rows::default(), Vec::new(), Vec::<Vec<u8>>::new());
+    let expected = blocks.file.metadata().ok()?.len() / BYTES_A_NUMBER;
+    let mut all = Rows::with_capacity(expected as usize);
+    let (mut parsed, mut texts) = (Vec::new(), Vec::<Vec<u8>>::new());
     loop {
         let (next, rows) = rayon::join(
             || {

@@ -32,7 +32,7 @@ fn full_suite(a: &str, b: &str, number: f64) -> Suite {
             Test { criticality: Some(0.1 + 0.2), file: Some(b.into()), ..Test::new(a, number) },
             Test::new(b, 0.0),
         ],
-        coverage: Some(Rows::from_iter([vec![0, 2], vec![]])),
+        coverage: Some(Rows::from_iter([vec![0, 2], vec![]]).into()),
         source: Some(Source {
             files: vec![a.into(), b.into()],
             functions: vec![

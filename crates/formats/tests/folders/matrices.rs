@@ -69,9 +69,17 @@ fn coverage_may_be_a_matrix_with_or_without_names() {
         ("coverage.txt", "1 0 1\n0 0 0\n0 1 1\n"),
         ("coverage.txt", "1,0,1\n\n0,1,1\n"),
     ] {
-        assert_eq!(read(&[TESTS, units, file]).coverage.as_ref(), Some(&expected), "{}", file.1);
+        assert_eq!(
+            read(&[TESTS, units, file]).coverage,
+            Some(expected.clone().into()),
+            "{}",
+            file.1
+        );
     }
-    assert_eq!(read(&[TESTS, ("coverage.txt", "1 0 1\n0 0 0\n0 1 1\n")]).coverage, Some(expected));
+    assert_eq!(
+        read(&[TESTS, ("coverage.txt", "1 0 1\n0 0 0\n0 1 1\n")]).coverage,
+        Some(expected.into())
+    );
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn coverage_reads_the_same_in_every_form() {
         ("coverage.csv", "test,unit\nA,x\nC,y\nA,y\nB,\nC,z\nC,w\nA,x\n"),
     ] {
         let suite = read(&[("tests.csv", "test\nA\nB\nC\n"), (name, text)]);
-        assert_eq!(suite.coverage.as_ref(), Some(&expected), "{text}");
+        assert_eq!(suite.coverage, Some(expected.clone().into()), "{text}");
     }
 }
 
@@ -107,5 +107,5 @@ fn a_numbered_name_is_found_after_a_spreadsheet_has_respelt_it() {
         ("faults.csv", "fault,test\nf,1.0\nf,2\n"),
     ]);
     assert_eq!(suite.faults[0].tests, [0, 1]);
-    assert_eq!(suite.coverage.unwrap().row(1), [0]);
+    assert_eq!(suite.coverage.unwrap().rows().row(1), [0]);
 }

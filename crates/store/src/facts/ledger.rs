@@ -7,6 +7,7 @@ use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
 use crate::blob;
+use crate::database::select;
 use crate::error::Result;
 use crate::fingerprint::digest;
 
@@ -113,10 +114,44 @@ fn in_bulk<'de, D: serde::Deserializer<'de>>(
     Vec::<(u32, Standing)>::deserialize(input).map(BTreeMap::from_iter)
 }
 
+/// Where a ledger is stored.
+pub struct LedgerRow {
+    id: i64,
+    /// It is of the runner that was asked for.
+    pub fits: bool,
+    /// It has the name that was asked for.
+    pub is_named: bool,
+}
+
+impl LedgerRow {
+    pub fn fetch(&self, store: &Connection) -> Result<Vec<u8>> {
+        let sql = "SELECT body FROM configurations WHERE rowid = ?";
+        Ok(store.query_one(sql, [self.id], |row| row.get(0))?)
+    }
+}
+
 impl Ledger {
-    pub fn line_sets(&self) -> impl Iterator<Item = u32> {
-        let covered = self.standings.values().flat_map(|it| &it.coverage);
-        covered.flat_map(|it| &it.line_sets).chain(self.configuration.line_sets()).copied()
+    /// The one asked for, then its runner's others, then the rest; each kind most recent first.
+    /// The bodies stay out of this, as SQLite would sort large ones in a temporary file.
+    pub fn rows(
+        store: &Connection,
+        runner: Option<&str>,
+        name: Option<&str>,
+    ) -> Result<Vec<LedgerRow>> {
+        let sql =
+            "SELECT rowid, ?1 IS NULL OR runner = ?1 AS fits, ?2 IS NULL OR name = ?2 AS is_named
+                   FROM configurations ORDER BY fits DESC, is_named DESC, used DESC, runner, name";
+        select(store, sql, params![runner, name], |row| {
+            Ok(LedgerRow { id: row.get(0)?, fits: row.get(1)?, is_named: row.get(2)? })
+        })
+    }
+
+    /// Every list of line sets in it.
+    pub fn line_sets(&self) -> impl Iterator<Item = &[u32]> {
+        let covered = self.standings.values().flat_map(|it| &it.coverage).map(|it| &it.line_sets);
+        covered
+            .chain([&self.configuration.load_time, &self.configuration.openings])
+            .map(Vec::as_slice)
     }
 
     pub fn snapshots(&self) -> impl Iterator<Item = u32> {

@@ -6,12 +6,12 @@ use crate::blob;
 use crate::index::Index;
 use crate::parts::Part;
 
-/// Lines of one version of one file.
+/// Lines of one version of one file, usually within one function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LineSet<'a> {
     /// The version.
     pub version: u32,
-    /// The gaps between its lines, in LEB128.
+    /// See [`blob::gaps`].
     packed: &'a [u8],
 }
 
@@ -22,13 +22,10 @@ impl LineSet<'_> {
     }
 
     /// Ascending.
+    #[inline]
     pub fn lines(self) -> impl Iterator<Item = u32> {
-        let (mut line, mut shift) = (0_u32, 0_u32);
-        self.packed.iter().filter_map(move |&byte| {
-            line = line.wrapping_add(u32::from(byte & 0x7f).wrapping_shl(shift));
-            shift = if byte < 0x80 { 0 } else { shift.wrapping_add(7) };
-            (byte < 0x80).then_some(line)
-        })
+        blob::gaps::decode(self.packed)
+            .filter_map(|(line, is_complete)| is_complete.then_some(line))
     }
 }
 
@@ -51,6 +48,7 @@ impl Part for LineSets {
 
 impl LineSets {
     /// One of them.
+    #[inline]
     pub fn get(&self, set: u32) -> LineSet<'_> {
         let start = set.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         let packed = &self.packed[start as usize..self.ends[set as usize] as usize];
@@ -68,16 +66,7 @@ impl LineSets {
 
     /// The number of the set of these ascending `lines`, which is added if it is new.
     pub(crate) fn add(&mut self, version: u32, lines: impl IntoIterator<Item = u32>) -> u32 {
-        let (mut packed, mut last) = (Vec::new(), 0);
-        for line in lines {
-            let mut gap = line.wrapping_sub(std::mem::replace(&mut last, line));
-            while gap >= 0x80 {
-                packed.push(gap as u8 | 0x80);
-                gap >>= 7;
-            }
-            packed.push(gap as u8);
-        }
-        self.add_copy(version, LineSet { version, packed: &packed })
+        self.add_copy(version, LineSet { version, packed: &blob::gaps::encode(lines) })
     }
 
     /// The same for the lines of `set`, in `version`.

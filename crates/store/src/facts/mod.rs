@@ -15,11 +15,11 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::hints::Hints;
-pub use self::ledger::{Configuration, Coverage, Fidelity, Ledger, Standing};
+pub use self::ledger::{Configuration, Coverage, Fidelity, Ledger, LedgerRow, Standing};
 pub use self::line_sets::{LineSet, LineSets};
 pub use self::listing::{Entry, Home, Listing, Restraint};
 pub use self::sources::{FileVersion, Outline, Snapshot, Sources, merge_outlines};
-use crate::database::{blob_at, select};
+use crate::database::select;
 use crate::error::Result;
 use crate::fingerprint::{Digest, digest};
 use crate::index::{Renumbering, marks};
@@ -43,10 +43,11 @@ pub struct Facts {
 
 impl Facts {
     pub fn read(store: &Connection) -> Result<Self> {
-        let sql = "SELECT body FROM configurations ORDER BY used DESC, runner, name";
+        let rows = Ledger::rows(store, None, None)?;
+        let ledger = |row: &LedgerRow| blob::decompress(&row.fetch(store)?);
         let facts = Self {
             listing: Listing::read(store)?,
-            ledgers: select(store, sql, [], |row| blob::decompress(blob_at(row, 0)?))?,
+            ledgers: rows.iter().map(ledger).collect::<Result<_>>()?,
             sources: Sources::read(store)?,
             line_sets: LineSets::read(store)?,
             hints: Hints::read(store)?,
@@ -76,8 +77,11 @@ impl Facts {
 
     /// Makes sure that every number leads somewhere, so that readers can index by them.
     pub fn check(&self, tests: usize) -> Result<()> {
+        let count = self.line_sets.count() as u32;
+        // Not stopping early lets this check many numbers at once.
+        let are_known = |sets: &[u32]| sets.iter().fold(true, |all, &set| all & (set < count));
         let is_whole = |ledger: &Ledger| {
-            ledger.line_sets().all(|set| (set as usize) < self.line_sets.count())
+            ledger.line_sets().all(are_known)
                 && ledger.snapshots().all(|it| (it as usize) < self.sources.snapshots.len())
         };
         let mut is_listed = vec![false; tests];
@@ -142,12 +146,14 @@ impl Facts {
         self.drop_unreachable();
     }
 
-    /// Also puts versions and line sets in order of path, so that a test's lines come out sorted.
+    /// Also puts versions and line sets in order of path and line, so that a test's lines come out sorted.
     pub fn drop_unreachable(&mut self) {
         let Sources { mut versions, mut snapshots, .. } = std::mem::take(&mut self.sources);
         let ledgers = self.ledgers.iter();
-        let is_set_needed =
-            marks(self.line_sets.count(), ledgers.clone().flat_map(Ledger::line_sets));
+        let is_set_needed = marks(
+            self.line_sets.count(),
+            ledgers.clone().flat_map(Ledger::line_sets).flatten().copied(),
+        );
         let needed = marks(snapshots.len(), ledgers.flat_map(Ledger::snapshots));
         let new_snapshots = Renumbering::new(&needed, |_| ());
         new_snapshots.apply(&mut snapshots);
@@ -164,9 +170,11 @@ impl Facts {
         }
         self.sources = Sources::new(versions, snapshots);
 
-        let version_of =
-            |set| new_versions.numbers[self.line_sets.get(set as u32).version as usize];
-        let new_sets = Renumbering::new(&is_set_needed, version_of);
+        let place = |set| {
+            let set = self.line_sets.get(set as u32);
+            (new_versions.numbers[set.version as usize], set.lines().next())
+        };
+        let new_sets = Renumbering::new(&is_set_needed, place);
         if !(new_sets.changes_nothing() && new_versions.changes_nothing()) {
             self.line_sets = self.line_sets.renumbered(&new_sets.kept, &new_versions.numbers);
         }

@@ -1,7 +1,7 @@
 //! Turning a tree and its footprints into fingerprints and line sets.
 
 use firstfail_core::make_set;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Footprint;
 use crate::facts::{LineSets, Sources, merge_outlines};
@@ -14,8 +14,9 @@ pub struct Files<'a> {
     line_sets: &'a mut LineSets,
     pub snapshot: u32,
     versions: FxHashMap<&'a str, u32>,
-    /// Versions whose lines can be trusted: they were not edited during the run.
-    outlined: FxHashSet<u32>,
+    /// The versions whose lines can be trusted, as they were not edited during the run, each with
+    /// the lines at which another function starts.
+    outlined: FxHashMap<u32, Vec<u32>>,
     /// By older version of a source file.
     successors: Vec<Option<Successor>>,
     /// Older line sets, and what they came to.
@@ -36,7 +37,7 @@ impl<'a> Files<'a> {
         tree: &'a Tree,
         outlines: &FxHashMap<String, Outline>,
     ) -> Self {
-        let (mut versions, mut outlined) = (FxHashMap::default(), FxHashSet::default());
+        let (mut versions, mut outlined) = (FxHashMap::default(), FxHashMap::default());
         for (path, file) in &tree.files {
             let (number, version) = sources.add_version(path, file.digest);
             versions.insert(path.as_str(), number);
@@ -53,7 +54,7 @@ impl<'a> Files<'a> {
                 if version.outline != *outline {
                     version.outline = merge_outlines([outline]);
                 }
-                outlined.insert(number);
+                outlined.insert(number, borders(&version.outline));
             }
         }
         let snapshot = sources.add_snapshot(versions.values().copied().collect());
@@ -73,16 +74,28 @@ impl<'a> Files<'a> {
         Self { sources, line_sets, snapshot, versions, outlined, successors, carried }
     }
 
-    /// The numbers of a footprint's line sets. A source file whose lines cannot be trusted counts
-    /// as read, so that any change to it reaches the test.
+    /// The numbers of a footprint's line sets, one for each stretch of a function: far more tests
+    /// share a way through a function than through a file. A source file whose lines cannot be
+    /// trusted counts as read, so that any change to it reaches the test.
     pub fn line_sets(&mut self, footprint: &Footprint) -> Vec<u32> {
-        let add = |(path, lines): (&String, &Vec<u32>)| {
-            let version = *self.versions.get(path.as_str())?;
+        let mut sets = Vec::new();
+        for (path, lines) in footprint {
+            let Some(&version) = self.versions.get(path.as_str()) else { continue };
             self.sources.versions[version as usize].is_used = true;
-            let lines = if self.outlined.contains(&version) { &lines[..] } else { &[] };
-            Some(self.line_sets.add(version, lines.iter().copied()))
-        };
-        footprint.iter().filter_map(add).collect()
+            let Some(borders) = self.outlined.get(&version).filter(|_| !lines.is_empty()) else {
+                sets.push(self.line_sets.add(version, []));
+                continue;
+            };
+            let mut rest = &lines[..];
+            while let Some(&first) = rest.first() {
+                let end = borders.get(borders.partition_point(|&border| border <= first));
+                let stretch;
+                (stretch, rest) =
+                    rest.split_at(rest.partition_point(|line| end.is_none_or(|end| line < end)));
+                sets.push(self.line_sets.add(version, stretch.iter().copied()));
+            }
+        }
+        sets
     }
 
     /// Moves line sets whose lines are all still there to today's version of their file. Otherwise
@@ -106,4 +119,14 @@ impl<'a> Files<'a> {
             self.carried.insert(std::mem::replace(set, new), new);
         }
     }
+}
+
+/// The lines that belong to another function than the executable line before them, ascending.
+fn borders(outline: &Outline) -> Vec<u32> {
+    let owned = outline.iter().enumerate();
+    let mut lines: Vec<(u32, usize)> = owned
+        .flat_map(|(owner, (_, lines))| lines.iter().map(move |&line| (line, owner)))
+        .collect();
+    lines.sort_unstable();
+    lines.chunk_by(|a, b| a.1 == b.1).skip(1).map(|stretch| stretch[0].0).collect()
 }

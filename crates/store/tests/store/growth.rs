@@ -46,6 +46,21 @@ fn coverage_moves_with_its_lines_and_stays_behind_where_they_were_rewritten() {
 }
 
 #[test]
+fn tests_share_the_functions_that_they_go_through_alike() {
+    let mut site = Site::new();
+    let tests: [(_, _, &[u32]); 2] =
+        [("a", Pass, &[2, 3, 11, 13, 21]), ("b", Pass, &[2, 3, 12, 21])];
+    let mut lesson = lesson(1, &tests);
+    let outline = [("inner", vec![11, 12]), ("outer", vec![2, 3, 21])];
+    lesson.outlines.insert(SOURCE.into(), outline.map(|(name, lines)| (name.into(), lines)).into());
+    site.learn(&lesson);
+    let memory = site.memory();
+    let parts = [vec![2, 3], vec![11, 13], vec![21]];
+    assert_eq!(covered(&memory, "a"), parts.map(|lines| (SOURCE, lines)));
+    assert_eq!(memory.line_sets.iter().len(), 4);
+}
+
+#[test]
 fn a_remote_stops_growing() {
     let size = |folder: &Path| -> u64 {
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum()

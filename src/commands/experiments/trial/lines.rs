@@ -48,8 +48,9 @@ pub fn warn_of_gaps(suite: &Suite) {
     }
     match &suite.coverage {
         None => warn("no coverage could be taken, so most techniques cannot be studied"),
-        Some(rows) => {
-            let bare = rows.iter().filter(|row| row.is_empty()).count();
+        Some(coverage) => {
+            let tests = 0..suite.tests.len() as u32;
+            let bare = tests.filter(|&test| !coverage.is_recorded(test)).count();
             if 2 * bare > suite.tests.len() {
                 warn(format!("{bare} of {} have no coverage", counted(suite.tests.len(), "test")));
             }

@@ -11,7 +11,7 @@ use super::parameters::{ANYWHERE, NAME_WITH_COVERAGE};
 use super::sites::Outlines;
 use super::words::{Lexicon, module_name};
 use crate::history::{Experience, Sign, Status};
-use crate::{Change, Rows, Suite, TestIndex};
+use crate::{Change, Coverage, Suite, TestIndex};
 
 /// What the sources of evidence about a change work from.
 struct Context<'a> {
@@ -19,12 +19,11 @@ struct Context<'a> {
     change: &'a Change,
     families: Families<'a>,
     lexicon: Lexicon,
-    /// Absent unless some test has coverage, and its units have places.
     lines: Option<Lines<'a>>,
 }
 
 struct Lines<'a> {
-    coverage: &'a Rows,
+    coverage: &'a Coverage,
     outlines: Outlines<'a>,
     footprints: Footprints<'a>,
 }
@@ -68,27 +67,29 @@ pub(super) fn gather<'a>(
 impl<'a> Context<'a> {
     fn new(suite: &'a Suite, change: &'a Change) -> Self {
         let families = Families::new(&suite.tests);
-        let coverage = suite.coverage.as_ref().filter(|rows| !rows.items().is_empty());
-        let lines = coverage.zip(suite.source.as_ref()).map(|(coverage, source)| {
-            let outlines = Outlines::new(suite, source, change);
-            let footprints = Footprints::new(suite, coverage, &families, outlines.all_units());
-            Lines { coverage, outlines, footprints }
-        });
+        let coverage = suite.coverage_in_source();
+        let outlines = coverage.map(|(_, source)| Outlines::new(suite, source, change));
         let mut texts = Vec::new();
         for edit in &change.edits {
             texts.push(module_name(&edit.file));
             texts.extend(edit.names.iter().map(String::as_str));
-            if let Some(Lines { outlines, .. }) = &lines {
+            if let Some(outlines) = &outlines {
                 let functions = outlines.locate(edit).functions.into_keys();
                 texts.extend(functions.map(|function| outlines.function_name(function)));
             }
         }
-        let lexicon = Lexicon::new(texts.into_iter(), &suite.tests, &families);
+        let lines = || {
+            let ((coverage, _), outlines) = coverage.zip(outlines)?;
+            let footprints = Footprints::new(suite, coverage, &families, &outlines);
+            Some(Lines { coverage, outlines, footprints })
+        };
+        let (lines, lexicon) =
+            rayon::join(lines, || Lexicon::new(texts.into_iter(), &suite.tests, &families));
         Self { suite, change, families, lexicon, lines }
     }
 
     fn is_recorded(&self, test: TestIndex) -> bool {
-        self.lines.as_ref().is_some_and(|lines| !lines.coverage.row(test as usize).is_empty())
+        self.lines.as_ref().is_some_and(|lines| lines.coverage.is_recorded(test))
     }
 
     /// The factor in a recorded test's affinity for code that goes by `words`.

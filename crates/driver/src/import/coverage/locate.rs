@@ -50,7 +50,7 @@ impl<'a> Locator<'a> {
             by_name.entry(file_name(file)).or_default().push(file);
         }
         let module = |&file: &&'a str| {
-            let text = String::from_utf8(tree.text(file)?.into_owned()).ok()?;
+            let text = String::from_utf8(tree.text(file)?).ok()?;
             let rest = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
             let name = rest.split_whitespace().next()?.trim_matches('"');
             Some((format!("{name}/"), file.strip_suffix("go.mod")?))
@@ -135,8 +135,7 @@ impl<'a> Locator<'a> {
 
     fn is_copy(&self, path: &Path, file: &str) -> bool {
         let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
-        size(path) == size(&self.root.join(file))
-            && fs::read(path).ok().as_deref() == self.tree.text(file).as_deref()
+        size(path) == size(&self.root.join(file)) && fs::read(path).ok() == self.tree.text(file)
     }
 }
 

@@ -38,8 +38,7 @@ pub fn plan_shards(project: &Project, count: usize) -> Result<(PlanFile, Vec<Str
         let mut view = knowledge.view(tests);
         let applied = profile::apply(project.root(), project.settings(), &mut view.suite);
         warnings.extend(applied.err().map(|error| format!("{error:#}")));
-        let ranking = Technique::Risk.rank(&view.suite, Some(view.change()), 0)?;
-        let at_risk: Vec<_> = ranking.filter(|test| test.moves).map(|ranked| ranked.test).collect();
+        let at_risk = Technique::Risk.rank(&view.suite, Some(view.change()), 0)?.moving();
         let names = names(tests, project.settings());
         let workload =
             workload(&knowledge, &view, tests, &Patterns::new(&project.settings().keep_order));
