@@ -120,6 +120,9 @@ pub enum Event {
     Withdrawn(TestIndex),
     /// A test is failing; it may still have to tear down.
     Failed(TestIndex),
+    /// A test ran out of stack. How deep it gets depends on probes, and on what a compiler has
+    /// optimized by then, so a failure of our doing need not recur.
+    Overflowed(TestIndex),
     /// A test is about to tear down, so a stop now lets it close what it shares with others.
     TearingDown(TestIndex),
     /// A test's verdict. A later one replaces it.

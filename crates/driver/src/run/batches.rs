@@ -59,6 +59,7 @@ impl Planned {
             &mut self.plan.record,
             &mut self.decision.first,
             &mut self.seen.finished,
+            &mut self.seen.overflowed,
         ] {
             let place = |test: &TestIndex| Some(test - gone.binary_search(test).err()? as u32);
             *tests = tests.iter().filter_map(place).collect();

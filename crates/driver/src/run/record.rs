@@ -59,6 +59,7 @@ pub struct Observations {
     pub outlines: Vec<Outline>,
     pub setups: FxHashMap<String, f64>,
     pub withdrawn: Vec<TestIndex>,
+    pub overflowed: Vec<TestIndex>,
     pub has_failure: bool,
 }
 
@@ -70,6 +71,7 @@ impl Observations {
     pub fn add(&mut self, event: Event) {
         match event {
             Event::Withdrawn(test) => self.withdrawn.push(test),
+            Event::Overflowed(test) => self.overflowed.push(test),
             Event::Failed(_) => self.has_failure = true,
             Event::Amended(_) | Event::TearingDown(_) => {}
             Event::Finished(test, result) => {

@@ -24,6 +24,7 @@ pub enum Message {
     Covered(TestIndex, Footprint),
     Started(TestIndex),
     Failed(TestIndex),
+    Overflowed(TestIndex),
     TearingDown(TestIndex),
     Finished {
         test: TestIndex,

@@ -34,6 +34,7 @@ impl Peer {
         | Message::Covered(test, _)
         | Message::Started(test)
         | Message::Failed(test)
+        | Message::Overflowed(test)
         | Message::TearingDown(test)
         | Message::Finished { test, .. }
         | Message::Abandoned(test) = message
@@ -106,6 +107,7 @@ impl<'a> Session<'a> {
                 self.report(Event::Failed(test));
                 self.peers[peer].tell(&"heard");
             }
+            Message::Overflowed(test) => self.report(Event::Overflowed(test)),
             Message::TearingDown(test) => {
                 self.report(Event::TearingDown(test));
                 self.peers[peer].tell(&"heard");
