@@ -2,8 +2,8 @@
 
 use super::tools::ready;
 use super::{GRADLE, Jvm, MAVEN};
-use crate::kits::Kit;
 use crate::kits::Step::*;
+use crate::kits::{Kit, Test};
 use crate::project::{Project, USUAL};
 
 pub const JUPITER: &str =
@@ -166,6 +166,30 @@ fn a_test_that_passes_on_surefires_retry_is_flaky_and_stops_nothing() {
     let ran = project.run("-x").passes().never_says("FAILED");
     assert_eq!(ran.started, ["a1", "a2", "a1"]);
     assert_eq!(project.history("a", "a1"), ["flaky"]);
+}
+
+/// Its `a1` runs out of stack in the first run only, as a deep recursion with probes can.
+fn overflowing(kit: &'static Jvm, others: &[Test]) -> Project {
+    let project = Project::new(kit, &[("b", others)]);
+    let (path, text) =
+        kit.class("a", "", "  @Test public void a1() throws Exception { overflowOnce(); }\n");
+    project.write(&path, &text);
+    project
+}
+
+#[test]
+fn an_overflow_under_probes_is_forgiven_though_it_does_not_recur() {
+    let Some(kit) = gradle_junit_4() else { return };
+    let ran = overflowing(kit, &[("b1", &[])]).run("").passes();
+    ran.says(&format!("left uninstrumented from now on: {}", kit.id("a", "a1")));
+}
+
+#[test]
+fn any_other_failure_that_does_not_recur_stays_red() {
+    let Some(kit) = super::maven() else { return };
+    let ran = overflowing(kit, &[("b1", &[FailOnce])]).run("").fails();
+    ran.says(&format!("flaky: {}", kit.id("b", "b1")))
+        .says(&format!("left uninstrumented from now on: {}", kit.id("a", "a1")));
 }
 
 #[test]

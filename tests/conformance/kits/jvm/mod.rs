@@ -25,7 +25,6 @@ macro_rules! conforms_sparingly {
             a_time_budget_stops_a_run_of_which_nothing_is_known,
             a_shard_with_no_tests_passes,
             a_green_run_prints_what_the_bare_command_does_and_two_lines,
-            a_flaky_failure_stays_red,
             a_test_that_aborts_fails_and_finished_results_are_kept,
             help_is_the_runners_own,
         ]);

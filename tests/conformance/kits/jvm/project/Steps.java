@@ -43,6 +43,18 @@ class Steps {
     return new File(System.getenv("TEST_LOG") + ".once").createNewFile();
   }
 
+  static void overflowOnce() throws Exception {
+    try {
+      descend(!new File(System.getenv("TEST_LOG") + ".deep").createNewFile());
+    } catch (StackOverflowError overflow) {
+      throw new IllegalStateException("too deep", overflow);
+    }
+  }
+
+  private static int descend(boolean ends) {
+    return ends ? 0 : 1 + descend(false);
+  }
+
   static void edit(String file, String before, String after) throws Exception {
     if (System.getenv("TEST_EDITS") != null) {
       Files.writeString(Path.of(file), Files.readString(Path.of(file)).replace(before, after));

@@ -141,7 +141,11 @@ final class Junit4 {
       hearCase(site, scope, description);
     } else {
       Object name = Reflect.call(description, "getMethodName");
-      hearMethod(site, METHODS.get(runningType).getOrDefault(name, scope));
+      scope = METHODS.get(runningType).getOrDefault(name, scope);
+      hearMethod(site, scope);
+    }
+    if (site == Site.TEST_FAILED) {
+      Run.examine(scope, (Throwable) Reflect.call(event, "getException"));
     }
   }
 

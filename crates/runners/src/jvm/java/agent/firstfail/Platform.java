@@ -209,6 +209,10 @@ final class Platform {
       if (status != Status.PASS || isTest || isOwn && scope.status == null) {
         Run.hear(scope, status);
       }
+      if (status == Status.FAIL) {
+        Optional<?> failure = (Optional<?>) Reflect.call(arguments[1], "getThrowable");
+        Run.examine(scope, (Throwable) failure.orElse(null));
+      }
       if (isOwn) {
         Run.finish(scope);
       }

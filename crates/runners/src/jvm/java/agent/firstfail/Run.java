@@ -2,10 +2,13 @@ package firstfail;
 
 import firstfail.Scope.Status;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Reports what becomes of scopes, whichever JUnit runs them, on however many threads. */
 final class Run {
@@ -66,6 +69,16 @@ final class Run {
       }
     }
     scope.note(status);
+  }
+
+  /** Tells of a failure that comes from a stack overflow, which code often wraps. */
+  static void examine(Scope scope, Throwable failure) {
+    Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+      if (cause instanceof StackOverflowError) {
+        scope.tests.forEach(test -> Session.link().send("overflowed", test.index));
+      }
+    }
   }
 
   /** Also for a scope that was skipped, and never started. */
