@@ -187,16 +187,16 @@ fn take_word<'a>(words: &mut Iter<'a, String>, folder: &mut PathBuf) -> Option<&
 
 /// `arguments` go to the script's last step.
 fn in_script(script: &str, arguments: &[String], folder: &Path, depth: usize) -> Vec<Found> {
-    let mut words = shlex::split(&script.replace("&&", " && ")).unwrap_or_default();
-    let is_other_joint = |word: &String| ["||", "|", "&"].contains(&&**word) || word.ends_with(';');
+    let spaced = script.replace("&&", " && ").replace(['|', ';'], " ; ");
+    let mut words = shlex::split(&spaced).unwrap_or_default();
+    let is_other_joint = |word: &String| word == ";" || word == "&";
     let is_entangled = words.iter().any(is_other_joint);
     words.extend_from_slice(arguments);
     let (mut folder, mut found) = (folder.to_owned(), Vec::new());
     for step in words.split_inclusive(|word| word == "&&" || is_other_joint(word)) {
-        let step: Vec<String> = step.iter().map(|word| word.trim_end_matches(';').into()).collect();
-        match &step[..] {
+        match step {
             [program, target, ..] if program == "cd" => folder.push(target),
-            _ => found.extend(in_command(&step, &folder, depth)),
+            _ => found.extend(in_command(step, &folder, depth)),
         }
     }
     found.iter_mut().for_each(|found| found.is_entangled |= is_entangled);
@@ -210,13 +210,14 @@ mod tests {
     const PACKAGE: &str = r#"{"scripts": {
         "test": "npm run lint&&cross-env NODE_ENV=test npm run unit --",
         "lint": "eslint jest",
-        "unit": "NODE_OPTIONS='--experimental-vm-modules' jest --ci",
+        "unit": "NODE_OPTIONS='--experimental-vm-modules' jest --ci 'a|b' 2>&1",
         "inner": "cd inner && npm t",
         "both": "jest && vitest run",
         "preagain": "jest a",
         "again": "jest b",
-        "piped": "jest | tee log",
-        "cleaned": "jest; rm -r tmp",
+        "piped": "jest --ci|tee log",
+        "cleaned": "jest;rm -r tmp",
+        "excused": "jest --ci||true",
         "circle": "npm run circle",
         "install": "jest",
         "other": "mocha"
@@ -247,7 +248,7 @@ mod tests {
             ("Vitest", "npm run inner, npm --prefix inner test, npm test --prefix=inner"),
             ("no tests", "npm test -- --listTests, yarn test --help, npx vitest list"),
             ("unsupported", "jest --watch, npm test -- --watchAll, vitest dev, npm run both"),
-            ("unsupported", "npm run again, npm run piped, npm run cleaned"),
+            ("unsupported", "npm run again, npm run piped, npm run cleaned, npm run excused"),
             ("other", "npm run lint, npm run other, npm run circle, npm install, npm i jest"),
             ("other", "yarn add jest, npm test --workspaces, pnpm -r test, docker run image jest"),
         ] {
