@@ -118,6 +118,32 @@ fn the_projects_own_coverage_and_threshold_are_unchanged(kit: &'static JavaScrip
     assert!(project.read("../coverage/lcov.info").contains("FNDA:0,stock"));
 }
 
+#[test]
+fn vitest_raises_its_thresholds_only_after_a_whole_run() {
+    const SETTINGS: &str = r#"import ByPath from "./by-path.cjs";
+export default { cacheDir: "../cache", test: {
+  globals: true, isolate: false, maxWorkers: 1, pool: "threads", sequence: { sequencer: ByPath },
+  coverage: {
+    enabled: true, reportsDirectory: "../coverage", reportOnFailure: true, reporter: [],
+    thresholds: { lines: 1, autoUpdate: true },
+  },
+} };
+"#;
+    let Some(kit) = vitest() else { return };
+    let tests: &[Test] = &[("a1_price", &[Check("price")]), ("a2_stock", &[Check("stock")])];
+    let project = Project::new(kit, &[("a", tests)]);
+    let is_raised = || project.read("vitest.config.mjs") != SETTINGS;
+    project.write("vitest.config.mjs", SETTINGS);
+    project.edit("shop", "101", "102");
+    project.run("-x").fails().says("1 left out by -x");
+    assert!(!is_raised());
+    project.edit("shop", "102", "101");
+    project.run("--budget 1%").passes().says("1 left out by --budget");
+    assert!(!is_raised());
+    project.run("--budget 600s").passes().says("2 passed");
+    assert!(is_raised());
+}
+
 fn what_has_no_lines_is_read_and_what_cannot_be_followed_is_always_affected(
     kit: &'static JavaScript,
 ) {

@@ -119,10 +119,12 @@ async function conduct(pass, vitest, found, home) {
     config.passWithNoTests = true;
     // No coverage threshold can be met by no tests.
     vitest.reportCoverage = async () => {};
-  } else if (chosen.length < files.length || (plan.may_stop && !plan.stops_at_failure)) {
+  } else {
     // After all tests, Vitest may write the figures that it reached into its settings.
     const { reportCoverage } = vitest;
-    vitest.reportCoverage = (coverage) => reportCoverage.call(vitest, coverage, false);
+    const isWhole = () => chosen.length === files.length && !pass.link.isStopped;
+    vitest.reportCoverage = (coverage, isAll) =>
+      reportCoverage.call(vitest, coverage, isAll && isWhole());
   }
   // Vitest refuses fewer files than shards.
   return isSharded(vitest) ? found : chosen;
