@@ -8,7 +8,7 @@ const { PLUGIN, callers } = require("./spies.cjs");
 
 /** @import { Spies } from "./spies.cjs" */
 
-const PASSES_ON = /^node:(internal\/)?fs|[\\/]graceful-fs[\\/]/;
+const PASSES_ON = /^node:(internal\/)?fs|[\\/]graceful-fs[\\/]|[\\/]\.pnp\.cjs$/;
 const LOADS_MODULES = /^node:internal\/modules|[\\/]jest-runtime[\\/]/;
 const QUOTES_SOURCE = /[\\/](jest-message-util|source-map-support|@jest[\\/]source-map)[\\/]/;
 
