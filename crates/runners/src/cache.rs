@@ -25,19 +25,32 @@ pub(crate) use embed;
 /// The folder for `files` and `key`, made and filled on first use. Without a usable cache it is
 /// made in `scratch`.
 pub fn folder(files: &[Embedded], key: &[u8], scratch: &Path) -> io::Result<PathBuf> {
+    lasting(files, key).map_or_else(|| unpack(files, key, scratch), Ok)
+}
+
+/// The same, but only in the cache.
+pub fn lasting(files: &[Embedded], key: &[u8]) -> Option<PathBuf> {
+    unpack_and_tidy(files, key, &dirs::cache_dir()?.join("firstfail")).ok()
+}
+
+/// For a `parent` that holds nothing but ours.
+fn unpack_and_tidy(files: &[Embedded], key: &[u8], parent: &Path) -> io::Result<PathBuf> {
+    if !parent.join(name(files, key)).exists() {
+        remove_unused(parent);
+    }
+    unpack(files, key, parent)
+}
+
+fn name(files: &[Embedded], key: &[u8]) -> String {
     let mut hasher = Xxh3::new();
     files.iter().for_each(|(_, text)| hasher.update(text.as_bytes()));
     hasher.update(key);
-    let name = format!("{:016x}", hasher.digest());
-    let cached =
-        dirs::cache_dir().and_then(|cache| unpack(files, &cache.join("firstfail"), &name).ok());
-    cached.map_or_else(|| unpack(files, scratch, &name), Ok)
+    format!("{:016x}", hasher.digest())
 }
 
-fn unpack(files: &[Embedded], parent: &Path, name: &str) -> io::Result<PathBuf> {
-    let folder = parent.join(name);
+fn unpack(files: &[Embedded], key: &[u8], parent: &Path) -> io::Result<PathBuf> {
+    let folder = parent.join(name(files, key));
     make(&folder, |draft| {
-        remove_unused(parent);
         files.iter().try_for_each(|(path, text)| {
             let path = draft.join(path);
             fs::create_dir_all(path.parent().unwrap_or(draft))?;
@@ -74,4 +87,16 @@ fn remove_unused(parent: &Path) {
             fs::remove_dir_all(entry.path()).ok();
         }
     }
+}
+
+#[test]
+fn old_folders_are_removed_from_the_cache_and_never_from_its_stand_in() {
+    let parent = tempfile::tempdir().unwrap();
+    let old = parent.path().join("old");
+    fs::create_dir(&old).unwrap();
+    fs::File::open(&old).unwrap().set_modified(SystemTime::now() - 2 * LIFETIME).unwrap();
+    let recent = unpack(&[("a/b", "text")], b"", parent.path()).unwrap();
+    assert!(old.exists());
+    unpack_and_tidy(&[], b"key", parent.path()).unwrap();
+    assert!(!old.exists() && recent.join("a/b").exists());
 }

@@ -72,7 +72,7 @@ pub fn results(
 fn notes_path(inventory: &Inventory, package: &Package) -> Option<PathBuf> {
     let Inventory { command, flags, description, .. } = inventory;
     let key = format!("go {} {description}", command.root.display());
-    let folder = cache::folder(&[], key.as_bytes(), &std::env::temp_dir()).ok()?;
+    let folder = cache::lasting(&[], key.as_bytes())?;
     let name = [&package.import_path, flags.value("run"), flags.value("skip")].join("\n");
     Some(folder.join(format!("{:016x}.json", xxh3_64(name.as_bytes()))))
 }
