@@ -59,7 +59,10 @@ fn a_stop_tears_down_inside_the_last_test(kit: &'static Pytest) {
 fn a_session_that_cleans_up_gets_no_scout(kit: &'static Pytest) {
     let project = project(
         kit,
-        &[("a", SLOW_MODULE), ("b", "def test_price():\n    log('price')\n    shop.price()\n")],
+        &[
+            ("a", &SLOW_MODULE.replace("1.5", "0.5")),
+            ("b", "def test_price():\n    log('price')\n    shop.price()\n"),
+        ],
     );
     project.write("conftest.py", "def pytest_sessionfinish():\n    pass\n");
     project.learn();
@@ -107,6 +110,25 @@ fn the_scout_fails_before_a_slow_collection_ends(kit: &'static Pytest) {
     );
     project.edit("shop", "102", "100 + 1");
     project.run("").matches(&project.bare()).never_says("FAILED");
+}
+
+#[test]
+fn an_interrupted_scout_cleans_up_in_a_background_job() {
+    let Some(kit) = new_pytest() else { return };
+    let test = "import signal
+
+def test_price(request):
+    shop.price()
+    if 'test_a' not in sys.modules:
+        request.addfinalizer(lambda: log('cleaned'))
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(600)\n";
+    let project = project(kit, &[("a", SLOW_MODULE), ("b", test)]);
+    project.learn();
+    project.edit("shop", "101", "100 + 1");
+    let ignoring = ["env", "--ignore-signal=INT"].map(String::from);
+    let ran = project.execute(&[&ignoring[..], &project.words("run")].concat());
+    ran.passes().ran_only(&["cleaned", "collected", "slow"]);
 }
 
 fn a_test_that_needs_another_modules_import_is_cleared_by_the_main_run(kit: &'static Pytest) {

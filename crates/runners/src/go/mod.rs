@@ -22,6 +22,7 @@ use anyhow::{Context, Result};
 
 use self::flags::Flags;
 use self::inventory::Inventory;
+use crate::process::heed_ctrl_c;
 use crate::{
     Capabilities, Conductor, Ending, Pass, Recognition, Runner, Setting, TestCommand,
     was_interrupted,
@@ -59,6 +60,7 @@ impl Runner for Go {
     }
 
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
+        heed_ctrl_c();
         let inventory = if pass.is_aside() {
             self.inventory.get().context("no test was listed")?
         } else {

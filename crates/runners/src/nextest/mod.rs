@@ -16,6 +16,7 @@ use self::inventory::Inventory;
 use self::line::Line;
 use crate::cargo::instrumented::InstrumentedBuild;
 use crate::cargo::launch::Launch;
+use crate::process::heed_ctrl_c;
 use crate::{
     Capabilities, Conductor, Ending, Pass, Recognition, Runner, Setting, TestCommand,
     was_interrupted,
@@ -68,6 +69,7 @@ impl Runner for Nextest {
     }
 
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
+        heed_ctrl_c();
         let Line { command, arguments, .. } = &self.line;
         if *pass == Pass::Record {
             ensure!(!arguments.may_set_runner(), "`--config` may set how nextest starts tests");

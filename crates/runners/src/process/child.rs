@@ -72,7 +72,8 @@ impl Handle {
         self.send(Signal::KILL);
     }
 
-    /// As Ctrl-C would, so that it can clean up.
+    /// As Ctrl-C would, so that it can clean up. In a shell's background job, only a program that
+    /// asks for that signal gets it.
     pub fn interrupt(&self) {
         self.send(Signal::INT);
     }

@@ -11,6 +11,7 @@ mod socket;
 
 pub use child::{Child, Exit, Grouping, Handle};
 pub use platform::{
-    UNSUPPORTED, check_runnable, find_program, link_program, replace_process, was_interrupted,
+    UNSUPPORTED, check_runnable, find_program, heed_ctrl_c, link_program, replace_process,
+    was_interrupted,
 };
 pub use socket::{Listener, Stream};

@@ -1,6 +1,6 @@
 //! Ctrl-C and its kin end the tests, not us: what has finished is still to be recorded.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -18,26 +18,41 @@ const GRACE: Duration = Duration::from_secs(1);
 
 static CHILDREN: Mutex<Vec<(Pid, Grouping)>> = Mutex::new(Vec::new());
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-    let flag = Arc::new(AtomicBool::new(false));
+/// The latest signal that we caught, or 0.
+static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(|| {
+    let caught = Arc::default();
     // A signal that is ignored, as under `nohup`, must stay so for the tests.
-    let watched: Vec<i32> =
-        [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
-    for &signal in &watched {
-        signal_hook::flag::register(signal, Arc::clone(&flag))
+    catch([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&it| !is_ignored(it)).collect(), &caught);
+    caught
+});
+
+fn catch(signals: Vec<i32>, caught: &Arc<AtomicUsize>) {
+    for &signal in &signals {
+        signal_hook::flag::register_usize(signal, Arc::clone(caught), signal as usize)
             .expect("these signals can be caught");
     }
-    if let Ok(mut signals) = SignalsInfo::<WithOrigin>::new(watched) {
+    if let Ok(mut signals) = SignalsInfo::<WithOrigin>::new(signals) {
         thread::spawn(move || {
             signals.forever().for_each(|origin| forward(origin.signal, origin.process.is_some()))
         });
     }
-    flag
-});
+}
+
+fn caught() -> Option<Signal> {
+    Signal::from_named_raw(CAUGHT.load(Ordering::SeqCst) as i32)
+}
 
 /// Whether the user has asked, with a signal, for the run to end.
 pub fn was_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::SeqCst)
+    caught().is_some()
+}
+
+/// For a runner that catches Ctrl-C even in a shell's background job, which starts out ignoring
+/// it. Its tests do not ignore it then, so neither may we, nor what we start.
+pub fn heed_ctrl_c() {
+    if is_ignored(SIGINT) {
+        catch(vec![SIGINT], &CAUGHT);
+    }
 }
 
 /// Only Linux tells without unsafe code; elsewhere no signal counts as ignored.
@@ -79,8 +94,9 @@ pub(super) fn deliver(signal: Signal, pid: Pid, grouping: Grouping) {
 
 pub(super) fn watch(pid: Pid, grouping: Grouping) {
     CHILDREN.lock().expect("no holder panics").push((pid, grouping));
-    if was_interrupted() {
-        deliver(Signal::INT, pid, grouping);
+    // Another signal may be one that the child ignores.
+    if let Some(signal) = caught() {
+        deliver(signal, pid, grouping);
     }
 }
 

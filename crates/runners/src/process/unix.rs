@@ -9,8 +9,8 @@ use std::process::{Command, ExitStatus};
 
 pub use rustix::process::{Pid, Signal, getpid as own_pid};
 
-pub use super::signals::was_interrupted;
 pub(super) use super::signals::{deliver, forget, send, watch};
+pub use super::signals::{heed_ctrl_c, was_interrupted};
 
 /// Why no runner can be controlled on this system, if none can.
 pub const UNSUPPORTED: Option<&str> = None;

@@ -39,6 +39,8 @@ pub fn was_interrupted() -> bool {
     false
 }
 
+pub fn heed_ctrl_c() {}
+
 /// The name to start a program by, for one that a shell would find as `name`: `npm` is `npm.cmd`.
 pub fn find_program(name: &OsStr) -> OsString {
     which::which(name).map_or_else(|_| name.to_owned(), OsString::from)

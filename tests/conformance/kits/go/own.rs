@@ -16,6 +16,7 @@ crate::scenarios![[go_test]:
     an_edit_to_a_test_file_reaches_the_tests_that_can_run_it,
     build_errors_vet_and_help_are_gos_own,
     a_race_fails_its_test,
+    a_background_job_heeds_ctrl_c_as_go_does,
 ];
 
 const KINDS: &str = r#"package kinds
@@ -163,7 +164,7 @@ fn a_slow_package_goes_first_and_x_ends_the_others(kit: &'static dyn Kit) {
 
 fn test_main_can_skip_its_tests_or_fail_them_all(kit: &'static dyn Kit) {
     let mut project = Project::new(kit, &[("a", &[("a1", &[]), ("a2", &[])])]);
-    let main = "\nfunc TestMain(m *testing.M) {\n\ttime.Sleep(300 * time.Millisecond)\n\t\
+    let main = "\nfunc TestMain(m *testing.M) {\n\t\
         if os.Getenv(\"OFFLINE\") == \"\" {\n\t\tos.Exit(m.Run() + store.Price() - 101)\n\t}\n}\n";
     project.write("tests/a/a_test.go", &(project.read("tests/a/a_test.go") + main));
     project.run("").passes().says("2 passed");
@@ -241,4 +242,15 @@ fn a_race_fails_its_test(kit: &'static dyn Kit) {
         "{}",
         ran.stdout
     );
+}
+
+fn a_background_job_heeds_ctrl_c_as_go_does(kit: &'static dyn Kit) {
+    let mut project = Project::new(kit, &[]);
+    let body = "if signal.Ignored(os.Interrupt) { t.Fail() }";
+    project.write("a_test.go", &file("store", "\"os\"; \"os/signal\"", "TestHeeds", body));
+    with_flags(&mut project, "-v -vet=off");
+    let in_background = |words: &[String]| {
+        project.execute(&[&["env".into(), "--ignore-signal=INT".into()], words].concat())
+    };
+    in_background(&project.words("run")).matches(&in_background(&project.command)).passes();
 }

@@ -12,6 +12,7 @@ crate::scenarios![[nextest]:
     the_projects_priorities_hold_and_tests_move_within_them,
     a_profiles_scripts_groups_retries_and_report_are_kept,
     crashes_and_timeouts_fail_and_nextests_own_stop_holds,
+    a_background_job_is_stopped_when_its_time_is_up,
     filtersets_and_partitions_hold_when_tests_are_left_out,
     ids_equal_cargo_tests_though_a_library_and_a_program_share_names,
 ];
@@ -104,6 +105,13 @@ fn crashes_and_timeouts_fail_and_nextests_own_stop_holds(kit: &'static dyn Kit) 
     project.add_arguments("--no-fail-fast --no-capture");
     let ran = project.run("").fails().says("FAILED store::a a3_hangs").says("2 failed, 2 passed");
     assert!(ran.stdout.contains("test a4 ... ok") && !ran.stdout.contains('{'), "{}", ran.stdout);
+}
+
+fn a_background_job_is_stopped_when_its_time_is_up(kit: &'static dyn Kit) {
+    let project = project(kit, &[("a", &[("a1", &[]), ("a2_hangs", &[Sleep(600_000)])])], "");
+    let ignoring = ["env", "--ignore-signal=INT"].map(String::from);
+    let ran = project.execute(&[&ignoring[..], &project.words("run --budget 0.01s")].concat());
+    ran.passes().says("1 left out by --budget");
 }
 
 fn filtersets_and_partitions_hold_when_tests_are_left_out(kit: &'static dyn Kit) {

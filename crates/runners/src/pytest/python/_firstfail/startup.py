@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Generator
@@ -75,6 +76,8 @@ class _Startup:
 
             plugins.append(Aside(config, self._session["is_serial"]))
         if self._session["only_files"] is not None:
+            # An overdue scout is interrupted, and has to clean up in a shell's background job too.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             root = Path(self._session["root"])
             plugins.append(Narrowing([root / file for file in self._session["only_files"]]))
         for plugin in plugins:
