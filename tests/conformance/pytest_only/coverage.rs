@@ -268,3 +268,22 @@ fn only_stale_tests_are_recorded_again(kit: &'static Pytest) {
     project.edit("depot", "202", "200 + 2");
     project.run("--affected").passes().ran_only(&["a1_stock", "b3_price"]);
 }
+
+/// Newer pytests correct the paths in their cached code by themselves.
+#[test]
+fn test_files_that_moved_with_their_cached_code_keep_their_coverage() {
+    let Some(kit) = old_pytest() else { return };
+    let mut project = Project::new(kit, &USUAL);
+    let writes_cache = "import sys\n\nsys.dont_write_bytecode = False\n";
+    project.write("tests/conftest.py", writes_cache);
+    project.bare().passes();
+    project.learn();
+    let moved = project.root.with_file_name("moved");
+    std::fs::rename(&project.root, &moved).unwrap();
+    project.move_to(moved);
+    let covered = |project: &Project| project.exported("coverage.txt").split_whitespace().count();
+    let before = covered(&project);
+    project.edit("shop", "101", "100 + 1");
+    project.run("").passes().says("recorded the coverage of 1 test");
+    assert_eq!(covered(&project), before);
+}

@@ -29,6 +29,7 @@ const PLUGIN: &[Embedded] = embed!["python/":
     "_firstfail/link.py",
     "_firstfail/listing.py",
     "_firstfail/monitor.py",
+    "_firstfail/moved.py",
     "_firstfail/ordering.py",
     "_firstfail/outline.py",
     "_firstfail/probes.py",

@@ -16,6 +16,7 @@ import pytest
 from .configuration import configuration
 from .link import Link
 from .listing import Names
+from .moved import pass_over_moved_code
 from .ordering import Narrowing, Ordering
 from .project import Project, printable
 from .results import Results
@@ -48,8 +49,10 @@ def start() -> Callable[..., Any]:
         results.follow(positions, plan)
 
     plugins: list[object] = [results, Ordering(link, names, follow)]
-    if request is not None and not request["starts_late"]:
-        plugins.append(start_recording())
+    if request is not None:
+        pass_over_moved_code()
+        if not request["starts_late"]:
+            plugins.append(start_recording())
     pending = [_Startup(link, session, plugins)]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
