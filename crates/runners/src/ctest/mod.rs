@@ -6,18 +6,19 @@ mod build;
 mod catalog;
 mod output;
 mod shadow;
+mod tally;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use firstfail_core::TestIndex;
 use rustc_hash::FxHashSet;
 
 use self::arguments::Arguments;
 use self::build::Build;
 use self::catalog::Catalog;
-use self::output::Followed;
+use self::output::{Followed, Screen};
 use self::shadow::Shadow;
 use crate::command::program_name;
 use crate::covered::Covered;
@@ -87,27 +88,29 @@ impl Runner for CTest {
             return Ok(Ending::default());
         }
 
-        let shadow = Shadow::new(&survey.build, &survey.listed, &plan)?;
         let is_native = plan.order.iter().copied().eq(0..survey.listed.tests.len() as TestIndex);
-        let is_plain = is_native && plan.record.is_empty() && !pass.is_aside();
-        let mut words = if is_plain {
-            self.arguments.audible()
-        } else {
-            self.shadowed(survey, &shadow, &plan.order, pass)?
+        let shadow = (!is_native || !plan.record.is_empty() || pass.is_aside())
+            .then(|| Shadow::new(&survey.build, &survey.listed, &plan))
+            .transpose()?;
+        let words = match &shadow {
+            Some(shadow) => self.shadowed(survey, shadow, &plan.order, pass)?,
+            None => self.arguments.audible(),
         };
-        if plan.stops_at_failure {
-            words = words.with(["--stop-on-failure"]);
-        }
-        let shown = (!pass.is_aside()).then(|| shadow.disguise());
+        let words = words.with(plan.stops_at_failure.then_some("--stop-on-failure"));
+        let screen = Screen {
+            is_on: !pass.is_aside() && !self.arguments.is_quiet(),
+            disguise: shadow.as_ref().map(Shadow::disguise),
+        };
         let followed =
-            output::follow(&self.arguments, &words, &survey.listed, &plan, shown, conductor)?;
-        if !is_plain && !pass.is_aside() {
-            shadow.hand_back(!plan.record.is_empty())?;
-        }
+            output::follow(&self.arguments, &words, &survey.listed, &plan, &screen, conductor)?;
         let mut trouble = self.clean_up(survey, &followed, &plan).err();
-        if *pass == Pass::Record {
-            trouble = trouble
-                .or(self.report_coverage(survey, &shadow, &followed, &plan, conductor).err());
+        if let Some(shadow) = shadow.filter(|_| !pass.is_aside()) {
+            let handed = shadow.hand_back(!plan.record.is_empty());
+            trouble = trouble.or(handed.context("cannot write CTest's logs").err());
+            if !plan.record.is_empty() && *pass == Pass::Record {
+                let reported = self.report_coverage(survey, &shadow, &followed, &plan, conductor);
+                trouble = trouble.or(reported.err());
+            }
         }
         Ok(Ending {
             code: followed.code,
@@ -181,7 +184,7 @@ impl CTest {
 
     /// CTest skips its fixtures' clean-up at a stop, which would not have come without us.
     fn clean_up(&self, survey: &Survey, followed: &Followed, plan: &Plan) -> Result<()> {
-        let owed = survey.listed.owed_clean_ups(&plan.order, &followed.started);
+        let owed = survey.listed.owed_clean_ups(&plan.order, &followed.tally.started);
         if owed.is_empty()
             || was_interrupted()
             || !plan.may_stop
@@ -214,8 +217,9 @@ impl CTest {
     ) -> Result<()> {
         let command = &self.arguments.command;
         let recorded: FxHashSet<&TestIndex> = plan.record.iter().collect();
-        let ran =
-            |&test: &TestIndex| Some((test, *followed.statuses.get(&test)?, shadow.counts(test)));
+        let ran = |&test: &TestIndex| {
+            Some((test, *followed.tally.statuses.get(&test)?, shadow.counts(test)))
+        };
         let tests =
             plan.order.iter().filter(|test| recorded.contains(test)).filter_map(ran).collect();
         let is_tested = |counts: &Path| {
@@ -228,7 +232,7 @@ impl CTest {
         let read = |counts: &Path| gcov::read(command, counts);
         let mut footprints = covered.read_all(tests, read, conductor)?;
         survey.listed.pass_on(&mut footprints);
-        if Covered::report(footprints, conductor) || plan.record.is_empty() {
+        if Covered::report(footprints, conductor) {
             return Ok(());
         }
         if gcov::files_under(&survey.build.folder, "gcno").next().is_some() {

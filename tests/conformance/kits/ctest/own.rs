@@ -127,6 +127,11 @@ fn filters_labels_and_presets_pick_the_bare_commands_tests(kit: &'static dyn Kit
 
 fn reports_and_logs_are_where_the_bare_command_leaves_them(kit: &'static dyn Kit) {
     let mut project = Project::learned(kit, &USUAL);
+    // With nothing to move, no scratch folder is needed.
+    let mut in_place = project.prepare(&project.words("run"));
+    let output = in_place.env("TMPDIR", project.root.join("missing")).output().unwrap();
+    project.outcome(output).passes().says("5 passed").never_says("warning");
+
     project.edit("shop", "101", "102");
     project.add_arguments("--output-junit report.xml");
     let ran = project.run("").fails();
