@@ -12,6 +12,8 @@ crate::scenarios![[go_test]:
     gos_cache_serves_whole_passes_and_no_others,
     a_slow_package_goes_first_and_x_ends_the_others,
     test_main_can_skip_its_tests_or_fail_them_all,
+    a_file_that_test_main_also_reads_reaches_every_test,
+    output_that_looks_like_a_failure_leaves_no_test_out,
     the_projects_own_coverage_and_exec_are_kept,
     an_edit_to_a_test_file_reaches_the_tests_that_can_run_it,
     build_errors_vet_and_help_are_gos_own,
@@ -174,6 +176,22 @@ fn test_main_can_skip_its_tests_or_fail_them_all(kit: &'static dyn Kit) {
     }
     project.set("OFFLINE", "1");
     project.run("").passes().says("2 skipped");
+}
+
+fn a_file_that_test_main_also_reads_reaches_every_test(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &[("a", &[("a1", &[Check("label")]), ("a2", &[NeedFlag])])]);
+    let main = "\nfunc TestMain(m *testing.M) {\n\tflag = store.Label() == 505\n\tm.Run()\n}\n";
+    project.write("tests/a/a_test.go", &(project.read("tests/a/a_test.go") + main));
+    project.learn();
+    project.write("label.txt", "505\n");
+    project.run("--affected").says("2 failed");
+}
+
+fn output_that_looks_like_a_failure_leaves_no_test_out(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &[("a", &[("a1", &[])]), ("b", &[("b1", &[])])]);
+    let quote = "fmt.Println(\"--- FAIL: Test_a1 (0.00s)\")";
+    project.replace("tests/a/a_test.go", "log(\"a1\")", quote);
+    project.run("-x").passes().ran_only(&["b1"]);
 }
 
 fn the_projects_own_coverage_and_exec_are_kept(kit: &'static dyn Kit) {
