@@ -9,12 +9,15 @@ mod command;
 mod covered;
 mod ctest;
 mod custom;
+#[cfg(test)]
+mod fuzz;
 mod gcov;
 mod go;
 pub mod identity;
 mod javascript;
 mod jvm;
 mod nextest;
+mod output;
 mod plugin;
 mod process;
 mod protocol;

@@ -7,7 +7,7 @@ use std::process::Command;
 use super::instrumented::InstrumentedBuild;
 use crate::TestCommand;
 use crate::command::program_name;
-pub use crate::words::Words;
+use crate::words::Words;
 
 const GLOBAL_OPTIONS_WITH_VALUES: [&str; 4] = ["--color", "--config", "-Z", "-C"];
 const LIBTEST_OPTIONS_WITH_VALUES: [&str; 7] =
@@ -105,9 +105,8 @@ impl Arguments {
         let version = command.build_with(self.global.clone().with(["--version"]).0).output()?;
         let flags = ["RUSTFLAGS", "CARGO_BUILD_TARGET"].map(|name| command.variable(name));
         Ok(format!(
-            "{} {} {:?} {flags:?}",
+            "{} {:?} {flags:?}",
             String::from_utf8_lossy(&version.stdout),
-            std::env::consts::OS,
             self.build_choices(options)
         ))
     }
@@ -131,25 +130,21 @@ impl Arguments {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use proptest::prelude::*;
 
-    fn words(line: &str) -> Words {
-        Words::default().with(line.split_whitespace())
-    }
+    use super::*;
+    use crate::fuzz;
 
     fn parse(line: &str) -> Option<Arguments> {
-        Arguments::parse(
-            &TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap(),
-            &["test"],
-        )
+        Arguments::parse(&TestCommand::of(&Words::of(line)), &["test"])
     }
 
     #[test]
     fn the_subcommand_is_found_behind_toolchains_and_options() {
         let arguments =
             parse("cargo +nightly --color always test -p a --features=x -- --exact b").unwrap();
-        assert_eq!(arguments.own, words("test -p a --features=x"));
-        assert_eq!(arguments.harness, words("--exact b"));
+        assert_eq!(arguments.own, Words::of("test -p a --features=x"));
+        assert_eq!(arguments.harness, Words::of("--exact b"));
         assert_eq!(arguments.build_choices(&[]), ["x"]);
         assert_eq!(parse("cargo run test"), None);
         assert_eq!(parse("go test"), None);
@@ -157,7 +152,26 @@ mod tests {
 
     #[test]
     fn filters_go_and_other_options_keep_their_values() {
-        let all = words("parse --skip slow --test-threads 1 --exact --skip=big --ignored lex");
-        assert_eq!(all.without_filters(), words("--test-threads 1 --ignored"));
+        let all = Words::of("parse --skip slow --test-threads 1 --exact --skip=big --ignored lex");
+        assert_eq!(all.without_filters(), Words::of("--test-threads 1 --ignored"));
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_line_is_put_together_again_and_loses_its_filters(command in fuzz::command(
+            "cargo",
+            "test test test -- -- +beta --color -Z --config a=é -Fx --skip --skip=b --exact --format",
+        )) {
+            let Some(arguments) = Arguments::parse(&command, &["test"]) else { return Ok(()) };
+            let again = arguments.command(&command, arguments.own.clone(), None);
+            let given = command.arguments.strip_suffix(&["--".into()]);
+            let given = given.filter(|_| arguments.harness.0.is_empty());
+            prop_assert!(again.get_args().eq(given.unwrap_or(&command.arguments)));
+            let unfiltered = arguments.harness.without_filters();
+            prop_assert!(!unfiltered.has(&["--exact", "--skip", "--skip=b"]));
+            prop_assert_eq!(unfiltered.without_filters(), unfiltered);
+        }
     }
 }

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::arguments::{Arguments, Words};
+use super::arguments::Arguments;
 use super::metadata::{Metadata, Package};
 use super::shim;
 use crate::TestCommand;
+use crate::words::Words;
 
 /// Instrumented code writes its profile where this says, or else into the current folder.
 pub const PROFILE_VARIABLE: &str = "LLVM_PROFILE_FILE";

@@ -6,11 +6,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::arguments::{Arguments, Words};
+use super::arguments::Arguments;
 use super::instrumented::InstrumentedBuild;
 use super::shim::Shims;
 use crate::TestCommand;
 use crate::shim::Call;
+use crate::words::Words;
 
 /// The command, with what cargo's configuration says of how it runs tests.
 pub struct Launch {

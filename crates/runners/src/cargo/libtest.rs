@@ -9,6 +9,7 @@ use firstfail_core::history::Status;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::TestResult;
+use crate::output::Lines;
 use crate::process::Exit;
 
 /// About what a test's thread costs. Results that arrive together would otherwise seem free.
@@ -20,7 +21,7 @@ pub struct Transcript<'a> {
     positions: FxHashMap<&'a str, usize>,
     ignored: &'a FxHashSet<String>,
     threads: usize,
-    unfinished_line: Vec<u8>,
+    lines: Lines,
     /// When each test started, as far as they have.
     starts: Vec<Instant>,
     results: Vec<Option<TestResult>>,
@@ -41,7 +42,7 @@ impl<'a> Transcript<'a> {
             names,
             ignored,
             threads,
-            unfinished_line: Vec::new(),
+            lines: Lines::default(),
             starts: Vec::new(),
             announced: None,
             failures: None,
@@ -52,17 +53,9 @@ impl<'a> Transcript<'a> {
 
     /// Takes more output, and returns the results in it.
     pub fn read(&mut self, bytes: &[u8], now: Instant) -> Vec<(usize, TestResult)> {
-        let mut results = Vec::new();
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.unfinished_line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                let line = std::mem::take(&mut self.unfinished_line);
-                results.extend(
-                    self.read_line(without_colour(&String::from_utf8_lossy(&line)).trim_end(), now),
-                );
-            }
-        }
-        results
+        let lines = self.lines.add(bytes).into_iter();
+        let plain = lines.map(|line| without_colour(&String::from_utf8_lossy(&line)));
+        plain.filter_map(|line| self.read_line(line.trim_end(), now)).collect()
     }
 
     fn read_line(&mut self, line: &str, now: Instant) -> Option<(usize, TestResult)> {
@@ -122,7 +115,7 @@ impl<'a> Transcript<'a> {
 
     /// The results that the summary adds or corrects: tests can print what looks like a verdict.
     pub fn conclude(&self, exit: Exit, now: Instant) -> Vec<(usize, TestResult)> {
-        let Some(start) = self.starts.first().filter(|_| self.has_summary) else {
+        let Some(start) = self.starts.first().filter(|_| self.has_concluded(exit)) else {
             return Vec::new();
         };
         let share = now.duration_since(*start).as_secs_f64()
@@ -154,15 +147,17 @@ impl<'a> Transcript<'a> {
             || self.starts.len() >= self.names.len() + self.threads.min(self.names.len())
     }
 
-    pub fn has_summary(&self) -> bool {
-        self.has_summary
+    /// Whether its summary explains its end. If not, that may be the summary of a test's child.
+    pub fn has_concluded(&self, exit: Exit) -> bool {
+        let names_failure = self.failures.as_ref().is_some_and(|failures| !failures.is_empty());
+        self.has_summary && (exit == Exit::SUCCESS || names_failure)
     }
 
     /// The tests that were running when the output ended, as far as it tells.
     pub fn unfinished(&self) -> Vec<usize> {
         let is_known = self.names_passes
             || self.names.len() <= self.threads
-            || self.unfinished_line.starts_with(b"test ");
+            || self.lines.unfinished.starts_with(b"test ");
         let started = if is_known || self.results.iter().all(Option::is_none) {
             self.starts.len().min(self.names.len())
         } else {
@@ -186,7 +181,10 @@ fn without_colour(line: &str) -> String {
 mod tests {
     use std::time::Duration;
 
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::fuzz;
 
     /// Feeds one line a second, and gives each test's last result.
     fn results(threads: usize, exit: i32, output: &str) -> Vec<(Status, f64)> {
@@ -239,5 +237,55 @@ mod tests {
     #[test]
     fn without_a_summary_only_seen_verdicts_count() {
         assert_eq!(statuses(1, 0, "running 4 tests\ntest a ... ok\ntest b ... "), [Status::Pass]);
+    }
+
+    #[test]
+    fn a_childs_summary_before_a_crash_passes_no_other_test() {
+        let output =
+            "running 4 tests\ntest a ... ok\ntest b ... \nrunning 0 tests\n\ntest result: ok.\n\n";
+        assert_eq!(statuses(1, 134, output), [Status::Pass]);
+    }
+
+    const SAMPLE: &str = "test a ... \x1b[32mok\x1b(B\x1b[m\ntest b - should panic ... FAILED\n\
+        test d ... ignored, größer\nc --- FAILED\n. 1/4\n\nfailures:\n\n---- c stdout ----\n\
+        failures:\n    c\n\ntest result: FAILED. 1 passed; finished in 0.01s\n";
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn whatever_tests_print_the_summary_decides(
+            noise in fuzz::text(SAMPLE),
+            threads in 1..6usize,
+        ) {
+            use Status::*;
+            let start = format!("running 4 tests\n{noise}\n");
+            let failed = start.clone() + "failures:\n    b\n\ntest result: FAILED.\n";
+            prop_assert_eq!(statuses(threads, 101, &failed), [Pass, Fail, Pass, Skip]);
+            prop_assert_eq!(
+                statuses(threads, 0, &(start + "test result: ok.\n")),
+                [Pass, Pass, Pass, Skip]
+            );
+        }
+
+        #[test]
+        fn a_test_has_a_result_or_may_be_unfinished_however_output_is_cut(
+            output in fuzz::bytes(SAMPLE),
+            size in 1..50usize,
+        ) {
+            let (ignored, now) = (FxHashSet::default(), Instant::now());
+            let read = |size| {
+                let mut transcript = Transcript::new(vec!["a", "b", "c"], &ignored, 2);
+                let pieces = [&b"running 3 tests\n"[..]].into_iter().chain(output.chunks(size));
+                let results: Vec<_> =
+                    pieces.flat_map(|piece| transcript.read(piece, now)).collect();
+                (results, transcript.unfinished())
+            };
+            let (results, unfinished) = read(size);
+            prop_assert!(
+                results.iter().all(|(test, it)| fuzz::is_sound(it) && !unfinished.contains(test))
+            );
+            prop_assert_eq!((results, unfinished), read(usize::MAX));
+        }
     }
 }

@@ -123,13 +123,12 @@ impl Cargo {
             };
             if result.status == Status::Fail {
                 code = 1;
-                let message = String::from_utf8_lossy(&output)
-                    .find("\nfailures:\n")
-                    .and_then(|start| output.get(start + 1..));
+                let output = String::from_utf8_lossy(&output);
+                let message = output.find("\nfailures:\n").map(|start| &output[start + 1..]);
                 self.scouted_messages
                     .lock()
                     .expect("no holder panics")
-                    .extend(message.map(|message| (test, message.to_vec())));
+                    .extend(message.map(|message| (test, message.into())));
             }
             alone::report(conductor, test, result)
         });

@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use super::arguments::Words;
 use crate::process::{Child, Listener, check_runnable};
 use crate::shim::{self, Call, Caller, LINKED, RUSTC_WRAPPER};
+use crate::words::Words;
 
 const RUNNER: &str = "runner";
 const RUSTDOC: &str = "rustdoc";

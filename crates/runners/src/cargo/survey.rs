@@ -13,12 +13,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::arguments::Words;
 use super::launch::Launch;
 use super::metadata::Target;
 use super::shim::Shims;
 use crate::process::{Exit, Grouping};
 use crate::shim::{Answer, Call};
+use crate::words::Words;
 use crate::{ListedTest, Listing, Setting, Workers, identity};
 
 /// All that one `cargo test` runs, in its order.

@@ -47,14 +47,36 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
-#[test]
-fn names_drop_crates_generics_and_closures() {
-    for (path, name) in [
-        ("shop::cart::total::<u32>::{closure#0}", "cart::total"),
-        ("<shop::Cart<alloc::vec::Vec<u8>>>::add", "Cart::add"),
-        ("<shop::Cart<fn() -> u8> as core::fmt::Display>::fmt", "Cart::fmt"),
-        ("exported_c_function", "exported_c_function"),
-    ] {
-        assert_eq!(function_name(path), name);
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn names_drop_crates_generics_and_closures() {
+        for (path, name) in [
+            ("shop::cart::total::<u32>::{closure#0}", "cart::total"),
+            ("<shop::Cart<alloc::vec::Vec<u8>>>::add", "Cart::add"),
+            ("<shop::Cart<fn() -> u8> as core::fmt::Display>::fmt", "Cart::fmt"),
+            ("exported_c_function", "exported_c_function"),
+        ] {
+            assert_eq!(function_name(path), name);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_symbol_gets_a_name(symbol in prop_oneof![
+            fuzz::text("<größe::Cart<fn() -> u8> as core::fmt::Display>::fmt::{closure#0}"),
+            fuzz::text("_ZN4shop4cart5total17h0123456789abcdefE"),
+            fuzz::text("_RNvMCs1234_4shopNtB2_4Cart3add"),
+        ]) {
+            let path = format!("{:#}", rustc_demangle::demangle(&symbol));
+            prop_assert_eq!(function_name(&symbol).is_empty(), path.is_empty());
+        }
     }
 }

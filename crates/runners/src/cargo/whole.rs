@@ -9,11 +9,11 @@ use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use rustc_hash::FxHashMap;
 
-use super::arguments::Words;
 use super::libtest::Transcript;
 use super::survey::{Binary, Libtest, Survey};
 use crate::process::{Child, Exit, Grouping};
 use crate::shim::{Call, alone};
+use crate::words::Words;
 use crate::{Conductor, Flow, Plan, TestResult, was_interrupted};
 
 const LIBTEST_FAILURE: Exit = Exit::Code(101);
@@ -170,7 +170,7 @@ impl<'a> Binaries<'a> {
         for (position, result) in transcript.conclude(exit, Instant::now()) {
             self.report(tests[position], result);
         }
-        if !transcript.has_summary() && !was_interrupted() {
+        if !transcript.has_concluded(exit) && !was_interrupted() {
             let suspects: Vec<TestIndex> =
                 transcript.unfinished().into_iter().map(|position| tests[position]).collect();
             self.blame(&suspects, start.elapsed() + BLAME_PATIENCE)?;

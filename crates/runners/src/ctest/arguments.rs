@@ -195,3 +195,31 @@ pub fn without_filters(words: &Words) -> Words {
     // Older versions take a value after `-U`, and ignore it.
     words.without(&["-U", "--union", "--rerun-failed"], &FILTERS)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_line_has_a_worker_and_is_moved_without_filters_or_reports(command in fuzz::command(
+            "ctest",
+            "-j -j0 -jé --parallel 2 -R -L=a -I -U --test-dir --output-junit b --repeat until-pass:2 -Q --",
+        )) {
+            let arguments = Arguments::new(&command);
+            prop_assert!(arguments.workers().count > 0);
+            let moved = arguments.moved(
+                "build".as_ref(),
+                "shadow".as_ref(),
+                &Pass::Check { is_serial: true },
+            );
+            prop_assert!(!moved.has(&["-R", "-L=a", "-I", "-U", "-Q", "--output-junit"]));
+            prop_assert_eq!(moved.values("--test-dir"), ["shadow"]);
+        }
+    }
+}

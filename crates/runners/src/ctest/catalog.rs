@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use firstfail_core::{TestIndex, make_set};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -61,7 +61,7 @@ impl Backtraces {
     fn outermost_file(&self, call: Option<usize>) -> Option<String> {
         let calls =
             std::iter::successors(self.nodes.get(call?), |call| self.nodes.get(call.parent?));
-        self.files.get(calls.last()?.file).cloned()
+        self.files.get(calls.take(self.nodes.len()).last()?.file).cloned()
     }
 }
 
@@ -85,12 +85,12 @@ impl Catalog {
     pub fn list(arguments: &Arguments, words: &Words) -> Result<Self> {
         let words = words.clone().with(["--show-only=json-v1"]);
         let output = arguments.call(&words).output().context("cannot start ctest")?;
+        Self::read(&String::from_utf8_lossy(&output.stdout)).context("CTest cannot list the tests")
+    }
+
+    pub fn read(output: &str) -> Result<Self> {
         // Scripts that discover tests may print before the list.
-        let text = String::from_utf8_lossy(&output.stdout);
-        let start = text.rfind("\n{").unwrap_or(0);
-        ensure!(output.status.success() || !text.is_empty(), "CTest cannot list the tests");
-        let shown: Shown =
-            serde_json::from_str(&text[start..]).context("CTest cannot list the tests")?;
+        let shown: Shown = serde_json::from_str(&output[output.rfind("\n{").unwrap_or(0)..])?;
         let mut defined = Self::default();
         shown.tests.into_iter().for_each(|test| defined.add(test, &shown.backtraces));
 
@@ -243,6 +243,47 @@ impl Test {
             origin: self.origin.clone(),
             is_isolated: true,
             ..ListedTest::default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+    use crate::fuzz;
+
+    const SAMPLE: &str = r#"Found 4 tests
+{"backtraceGraph":{"files":["a","b"],"nodes":[{"file":0},{"file":1,"parent":0}]},"tests":[
+ {"name":"t0","backtrace":1,"properties":[{"name":"DEPENDS","value":["t1","t2"]},{"name":"FIXTURES_REQUIRED","value":["é"]}]},
+ {"name":"t1","properties":[{"name":"COST","value":2.5},{"name":"FIXTURES_SETUP","value":["é"]}]},
+ {"name":"t2","command":["sh"],"properties":[{"name":"DEPENDS","value":["t4"]}]},
+ {"name":"t3","properties":[{"name":"DEPENDS","value":["t0"]},{"name":"FIXTURES_CLEANUP","value":["é"]}]}]}"#;
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_list_has_each_test_once_and_completes_an_order(
+            text in fuzz::text(SAMPLE),
+            first: Index,
+        ) {
+            let Ok(catalog) = Catalog::read(&text) else { return Ok(()) };
+            prop_assert_eq!(
+                catalog.tests.iter().map(|it| it.namesakes).sum::<usize>(),
+                catalog.numbered.len()
+            );
+            prop_assume!(!catalog.tests.is_empty());
+            let first = first.index(catalog.tests.len()) as TestIndex;
+            let order = catalog.complete(&[first]);
+            prop_assert!(
+                order.contains(&first) && FxHashSet::from_iter(&order).len() == order.len()
+            );
+            prop_assert!(
+                order.iter().flat_map(|&test| catalog.needs(test)).all(|it| order.contains(&it))
+            );
         }
     }
 }

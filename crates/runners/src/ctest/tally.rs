@@ -7,7 +7,7 @@ use firstfail_core::history::Status;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::Catalog;
-use crate::{Event, TestResult};
+use crate::{Event, TestResult, output};
 
 /// No process is started and ended in less.
 const START_SECONDS: f64 = 0.0005;
@@ -62,11 +62,16 @@ impl<'a> Tally<'a> {
         let (number, rest) = rest.split_once(": ").filter(|_| is_heading(heading))?;
         let number = number.parse().ok()?;
         let entry = self.entries.get_mut(&number)?;
-        let printed = rest.rsplit(' ').nth(1).and_then(|number| number.parse().ok());
+        let verdict = match rest.strip_prefix(self.catalog.name(entry.test)) {
+            Some(verdict) if verdict.starts_with(" .") => verdict,
+            // Dots follow a whole name, so a test's output quotes another run of CTest.
+            _ if rest.contains(" ...") => return None,
+            _ => rest,
+        };
+        let printed = rest.rsplit(' ').nth(1).and_then(output::seconds);
         // On a busy machine, both lines of a test can reach us at once.
-        let least = printed.map_or(0.0, |seconds: f64| seconds - 0.01).max(START_SECONDS);
+        let least = printed.map_or(0.0, |seconds| seconds - 0.01).max(START_SECONDS);
         let seconds = entry.start.take()?.elapsed().as_secs_f64().max(least);
-        let verdict = rest.strip_prefix(self.catalog.name(entry.test)).unwrap_or(rest);
         let status = match verdict.split_once("***").map(|(_, verdict)| verdict) {
             None if entry.failures > 0 => Status::Flaky,
             None => Status::Pass,
@@ -110,4 +115,53 @@ impl<'a> Tally<'a> {
 fn is_heading(text: &str) -> bool {
     let count = text.trim_end().strip_suffix("Test");
     count.is_some_and(|count| count.chars().all(|character| "0123456789/ ".contains(character)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+
+    const SAMPLE: &str = "    Start 1: größe\n    Start 2: b\n\
+        1/2 Test #2: b .......***Timeout   1.50 sec\n\
+        Start 2: b (run 2/2)\n    Test #2: b .......   Passed    0.01 sec\n\
+        2/2 Test #1: größe ...***Not Run (Disabled)   0.00 sec\n";
+
+    fn results(output: &str, attempts: usize) -> Vec<(TestIndex, TestResult)> {
+        let catalog = Catalog::read(r#"{"tests": [{"name": "größe"}, {"name": "b"}]}"#).unwrap();
+        let mut tally = Tally::new(&catalog, (attempts, false));
+        let result = |event| match event {
+            Event::Finished(test, result) => Some((test, result)),
+            _ => None,
+        };
+        let results: Vec<_> =
+            output.lines().flat_map(|it| tally.read(it)).filter_map(result).collect();
+        assert!(results.iter().all(|(test, _)| tally.started.contains(test)));
+        results
+    }
+
+    #[test]
+    fn the_output_of_a_ctest_inside_a_test_is_no_verdict() {
+        let output = "Start 2: b\n2/2 Test #2: bb ...   Passed 0.01 sec\n\
+            1/2 Test #2: b ...***Failed 0.01 sec";
+        assert!(
+            results(output, 1).iter().map(|(test, it)| (*test, it.status)).eq([(1, Status::Fail)])
+        );
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_output_gives_sound_times_to_started_tests(
+            output in fuzz::text(SAMPLE),
+            attempts in 0..3usize,
+        ) {
+            prop_assert!(
+                results(&output, attempts).iter().all(|(_, result)| fuzz::is_sound(result))
+            );
+        }
+    }
 }

@@ -93,6 +93,11 @@ impl Flags {
         let kept = self.known.iter().filter(|flag| flag.name == "C" || is_kept(&flag.name));
         self.early.clone().with([verb]).with(kept.flat_map(|flag| &flag.words))
     }
+
+    /// The rest of a `go test` command. `flag` ends its packages, so what the tests get joins none.
+    pub fn end_of(&self, packages: Words, flag: OsString) -> Words {
+        packages.with([flag]).with(&self.passed.0)
+    }
 }
 
 impl Flag {
@@ -130,14 +135,17 @@ pub fn split_quoted(text: &str) -> Vec<OsString> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::fuzz;
 
     fn words(line: &str) -> Words {
         Words(split_quoted(line))
     }
 
     fn parse(line: &str) -> Option<Flags> {
-        Flags::parse(&TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap())
+        Flags::parse(&TestCommand::of(&words(line)))
     }
 
     #[test]
@@ -146,6 +154,7 @@ mod tests {
             ("-tags a ./x ./y -run b -v", "./x ./y", ""),
             ("./x -update golden -race data -short", "./x", "-update golden data -short"),
             ("-update ./x", "", "-update ./x"),
+            ("./x -v data", "./x", "data"),
             ("--count=1 . -args -v", ".", "-args -v"),
         ] {
             let flags = parse(&format!("go test {line}")).unwrap();
@@ -161,5 +170,27 @@ mod tests {
         assert_eq!(["run", "exec"].map(|name| flags.value(name)), ["A B", "a b"]);
         assert!(!flags.is_on("short"));
         assert_eq!(flags.start_of("list", |name| name == "tags"), words("-C sub list -tags=x"));
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_line_keeps_its_packages_when_it_is_put_together_again(
+            command in fuzz::command(
+                "go test",
+                "./x ./é -v -run -tags=a -test.count 2 -update -b=c -args -- -",
+            ),
+            goflags in fuzz::text("-short '-exec=a b' \"-run=é\" -tags"),
+        ) {
+            let mut flags = Flags::parse(&command).unwrap();
+            flags.add_defaults(&goflags);
+            let end = flags.end_of(flags.packages.clone(), "-exec=ours".into());
+            let again = Words::of("go").with(flags.start_of("test", |_| true).0).with(end.0);
+            prop_assert_eq!(
+                Flags::parse(&TestCommand::of(&again)).unwrap().packages,
+                flags.packages
+            );
+        }
     }
 }

@@ -50,6 +50,9 @@ pub struct Inventory {
     pub description: String,
 }
 
+/// A package, and some of its tests.
+pub type Group = (usize, Vec<TestIndex>);
+
 pub struct Package {
     pub import_path: String,
     pub folder: PathBuf,
@@ -148,8 +151,13 @@ impl Inventory {
         self.packages.iter().position(|package| package.folder == call.folder)
     }
 
+    /// The same, among some packages and their tests.
+    pub fn called_among<'a>(&self, call: &Call, groups: &'a [Group]) -> Option<&'a Group> {
+        groups.iter().find(|(package, _)| self.packages[*package].folder == call.folder)
+    }
+
     /// `tests` by package, each where its first test is.
-    pub fn by_package(&self, tests: &[TestIndex]) -> Vec<(usize, Vec<TestIndex>)> {
+    pub fn by_package(&self, tests: &[TestIndex]) -> Vec<Group> {
         let (mut groups, mut places) = (Vec::new(), vec![None; self.packages.len()]);
         for &test in tests {
             let package = self.packages.partition_point(|package| package.tests.end <= test);

@@ -84,8 +84,8 @@ impl Launch {
         words = words.with(reruns.then_some("-count=1"));
         let named = packages.filter(|_| !flags.packages.0.is_empty());
         let named = named.map(|packages| names(inventory, packages));
-        let words = words.with([exec_flag()?]).with(named.unwrap_or(flags.packages.clone()).0);
-        let mut go = command.build_with(words.with(&flags.passed.0).0);
+        let end = flags.end_of(named.unwrap_or(flags.packages.clone()), exec_flag()?);
+        let mut go = command.build_with(words.with(end.0).0);
         go.env(FOLDER_VARIABLE, listener.folder()).stdout(Stdio::piped());
         if aside.is_some() {
             go.stdin(Stdio::null()).stderr(Stdio::null());

@@ -2,9 +2,11 @@
 
 use firstfail_core::history::Status;
 
+use crate::output;
+
 /// Under `-json`, it comes before each such line.
 const FRAME: char = '\x16';
-pub const INDENT: &str = "    ";
+const INDENT: &str = "    ";
 
 /// Names are those of tests or of subtests.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,14 +25,14 @@ impl<'a> Mark<'a> {
     /// The mark in a line, and where it starts: a test can leave its own output without an end.
     pub fn find(line: &'a str) -> Option<(usize, Self)> {
         let line = line.trim_end_matches(['\n', '\r']);
-        // Logs are indented, and may quote another binary's output. So are the ends of subtests.
-        if line.starts_with(INDENT) {
-            let mark = Self::read(line.trim_start());
-            return mark
-                .filter(|it| matches!(it, Self::Ends(name, ..) if name.contains('/')))
-                .map(|it| (0, it));
+        // Logs may quote another binary's output. The ends of subtests are indented like them.
+        if let Some(mark) = Self::read(line.trim_start()).filter(|_| line.starts_with(INDENT)) {
+            return matches!(mark, Self::Ends(name, ..) if name.contains('/')).then_some((0, mark));
         }
-        let starts = ["=== ", "--- "].into_iter().filter_map(|start| line.rfind(start));
+        if starts_log(line) || may_continue_log(line) {
+            return None;
+        }
+        let starts = ["--- ", "=== "].into_iter().filter_map(|start| line.rfind(start));
         let (start, mark) =
             { starts }.find_map(|start| Some((start, Self::read(&line[start..])?)))?;
         Some((line[..start].trim_end_matches(FRAME).len(), mark))
@@ -54,7 +56,7 @@ impl<'a> Mark<'a> {
             "SKIP" => Status::Skip,
             _ => return None,
         };
-        Some(Self::Ends(name, status, seconds.parse().ok()?))
+        Some(Self::Ends(name, status, output::seconds(seconds)?))
     }
 }
 
@@ -62,3 +64,20 @@ impl<'a> Mark<'a> {
 pub fn is_conclusion(line: &str) -> bool {
     ["PASS", "FAIL"].contains(&line.trim_start_matches(FRAME).trim_end())
 }
+
+/// Such as `    cart_test.go:12: message`.
+pub fn starts_log(line: &str) -> bool {
+    let place = line.strip_prefix(INDENT).and_then(|rest| rest.split_once(": "));
+    place.and_then(|(place, _)| place.rsplit_once(':')).is_some_and(|(file, number)| {
+        !file.starts_with(' ') && file.contains(['.', '?']) && number.parse::<u32>().is_ok()
+    })
+}
+
+pub fn may_continue_log(line: &str) -> bool {
+    line.strip_prefix(INDENT).is_some_and(|rest| rest.starts_with(INDENT))
+}
+
+#[cfg(test)]
+pub const SAMPLE: &str = "=== RUN   A\n=== PAUSE A\n=== RUN   B\n=== RUN   B/größe\n    \
+    b_test.go:7: got\n        --- FAIL: A (0.00s)\n=== NAME  B\n--- FAIL: B (1.25s)\n    \
+    --- FAIL: B/größe (0.01s)\n\x16=== CONT  A\n..--- PASS: A (0.10s)\n--- SKIP: C (0.00s)\nFAIL\n";

@@ -38,7 +38,8 @@ struct Go {
 pub fn recognize(command: &TestCommand) -> Option<Recognition> {
     let flags = Flags::parse(command)?;
     let wants_help = flags.passed.has(&["-h", "-help", "--help"]);
-    if wants_help || ["c", "n", "list"].iter().any(|name| flags.is_on(name)) {
+    let runs_none = ["c", "n", "list"].iter().any(|name| flags.is_on(name));
+    if wants_help || runs_none || flags.value("count") == "0" {
         return Some(Recognition::NoTests);
     }
     let runner = Go { command: command.clone(), flags, inventory: OnceLock::new() };

@@ -71,11 +71,43 @@ fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
     text.split(is_separator).collect()
 }
 
-#[test]
-fn alternatives_keep_their_own_subtests() {
-    let pattern = Pattern::new(r"^Test(A|B)$/x/y|[|/]|\||C").unwrap();
-    let names = ["TestA", "TestAB", "TestC"];
-    assert_eq!(names.map(|name| pattern.runs(name)), [true, false, true]);
-    assert_eq!(names.map(|name| pattern.skips(name)), [false, false, true]);
-    assert_eq!(pattern.narrowed(&["TestB", "TestC"]), "^(?:TestB)$/x/y|^(?:)$|^(?:)$|^(?:TestC)$");
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn alternatives_keep_their_own_subtests() {
+        let pattern = Pattern::new(r"^Test(A|B)$/x/y|[|/]|\||C").unwrap();
+        let names = ["TestA", "TestAB", "TestC"];
+        assert_eq!(names.map(|name| pattern.runs(name)), [true, false, true]);
+        assert_eq!(names.map(|name| pattern.skips(name)), [false, false, true]);
+        assert_eq!(
+            pattern.narrowed(&["TestB", "TestC"]),
+            "^(?:TestB)$/x/y|^(?:)$|^(?:)$|^(?:TestC)$"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_pattern_is_narrowed_to_just_the_named_tests(
+            text in fuzz::text(r"^Test(A|B)$/x y|[|/é]|\||C/(z)|Ü"),
+            is_named in any::<[bool; 4]>(),
+        ) {
+            let Ok(pattern) = Pattern::new(&text) else { return Ok(()) };
+            let all = ["TestA", "TestAB", "TestC", "TestÜ"];
+            let is_wanted = |(name, is_named): &(&str, bool)| *is_named && pattern.runs(name);
+            let names: Vec<&str> =
+                all.into_iter().zip(is_named).filter(is_wanted).map(|it| it.0).collect();
+            let narrowed = Pattern::new(&pattern.narrowed(&names)).unwrap();
+            prop_assert_eq!(
+                all.into_iter().filter(|name| narrowed.runs(name)).collect::<Vec<_>>(),
+                names
+            );
+        }
+    }
 }

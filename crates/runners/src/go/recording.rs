@@ -38,8 +38,7 @@ pub fn run(
     let recorded: Vec<Result<Vec<Event>>> = thread::scope(|scope| {
         let mut threads = Vec::new();
         for (call, caller) in launch.calls() {
-            let called =
-                groups.iter().find(|(package, _)| inventory.called(&call) == Some(*package));
+            let called = inventory.called_among(&call, &groups);
             let coverage = &coverage;
             threads.push(scope.spawn(move || {
                 let events = called.map_or(Ok(Vec::new()), |(package, tests)| {

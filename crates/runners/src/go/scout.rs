@@ -32,7 +32,7 @@ pub fn run(
     let launch = Launch::aside(inventory, &packages, &["-count=1", "-vet=off"])?;
     let (mut has_failure, mut flow) = (false, Flow::Continue);
     for (call, caller) in launch.calls() {
-        let called = groups.iter().find(|(package, _)| inventory.called(&call) == Some(*package));
+        let called = inventory.called_among(&call, &groups);
         if let Some((package, tests)) = called.filter(|_| flow == Flow::Continue) {
             let (binary, start) = (Binary::new(inventory, *package, call), Instant::now());
             // Tests that go would run in this order anyway share a process, and its `TestMain`.

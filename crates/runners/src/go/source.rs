@@ -200,18 +200,23 @@ fn token_length(text: &[u8]) -> usize {
     length.unwrap_or(text.len())
 }
 
-#[test]
-fn a_dot_ends_a_number_and_continues_a_name() {
-    let source = Source::new(
-        "package a\nconst x = 2.\nfunc TestA() {}\nvar y = v2.\nz\nfunc TestB() {}\n".to_owned(),
-    );
-    assert!(source.functions.iter().map(|it| &*it.name).eq(["TestA", "TestB"]));
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-#[test]
-fn only_real_declarations_are_functions() {
-    let source = Source::new(
-        r#"package a
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn a_dot_ends_a_number_and_continues_a_name() {
+        let source = Source::new(
+            "package a\nconst x = 2.\nfunc TestA() {}\nvar y = v2.\nz\nfunc TestB() {}\n"
+                .to_owned(),
+        );
+        assert!(source.functions.iter().map(|it| &*it.name).eq(["TestA", "TestB"]));
+    }
+
+    const SAMPLE: &str = r#"package a
 const text = `
 func TestQuoted(t *testing.T) {`
 /*
@@ -233,19 +238,54 @@ func Example_silent() {
 	// Output: 1
 
 	// Not the last.
-} // Output:"#
-            .to_owned(),
-    );
-    let found = source.functions.iter().map(|it| (&*it.name, it.lines.clone(), it.role));
-    assert_eq!(
-        found.collect::<Vec<_>>(),
-        [
-            ("Cart.Test", 8..=8, Role::Other),
-            ("Testify", 8..=8, Role::Other),
-            ("TestÜber", 9..=12, Role::Test),
-            ("TestMain", 13..=13, Role::Main),
-            ("Example", 14..=18, Role::Example),
-            ("Example_silent", 19..=23, Role::Other),
-        ]
-    );
+} // Output:"#;
+
+    #[test]
+    fn only_real_declarations_are_functions() {
+        let source = Source::new(SAMPLE.to_owned());
+        let found = source.functions.iter().map(|it| (&*it.name, it.lines.clone(), it.role));
+        assert_eq!(
+            found.collect::<Vec<_>>(),
+            [
+                ("Cart.Test", 8..=8, Role::Other),
+                ("Testify", 8..=8, Role::Other),
+                ("TestÜber", 9..=12, Role::Test),
+                ("TestMain", 13..=13, Role::Main),
+                ("Example", 14..=18, Role::Example),
+                ("Example_silent", 19..=23, Role::Other),
+            ]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn in_any_file_functions_are_in_order_and_a_line_has_one_owner(text in fuzz::text(SAMPLE)) {
+            let source = Source::new(text);
+            let is_before = |a: &Function, b: &Function| a.lines.end() <= b.lines.start();
+            prop_assert!(source.functions.is_sorted_by(is_before));
+            prop_assert!(
+                source.functions.iter().all(|it| source.text[it.span.clone()].starts_with("func"))
+            );
+            let lines = 1..=source.text.lines().count() as u32;
+            let outline = source.outline("", lines.clone());
+            let mut owned: Vec<u32> = outline.functions.into_iter().flat_map(|it| it.1).collect();
+            owned.sort_unstable();
+            prop_assert!(lines.eq(owned));
+        }
+
+        #[test]
+        fn no_comment_or_literal_adds_or_hides_a_test(noise in fuzz::text(SAMPLE)) {
+            let text = format!(
+                "package a\n// {}\nvar a = `{}`\nfunc TestA() {{ _ = {noise:?} /* {} */ }}\nfunc TestB() {{}}\n",
+                noise.replace('\n', " "),
+                noise.replace('`', ""),
+                noise.replace('/', ""),
+            );
+            prop_assert!(
+                Source::new(text).functions.iter().map(|it| &*it.name).eq(["TestA", "TestB"])
+            );
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use firstfail_core::history::Status;
 use rustc_hash::FxHashMap;
 
-use super::mark::{INDENT, Mark};
+use super::mark::{Mark, may_continue_log, starts_log};
 
 /// Drops the marks, and holds each test's log until it is known to have failed.
 #[derive(Default)]
@@ -17,8 +17,7 @@ impl Terse {
     /// Adds to `shown` what comes of one more line.
     pub fn read(&mut self, line: &[u8], shown: &mut Vec<u8>) {
         let text = String::from_utf8_lossy(line);
-        let goes_on = self.is_in_log && text.starts_with(&INDENT.repeat(2));
-        self.is_in_log = goes_on || starts_log(&text);
+        self.is_in_log = starts_log(&text) || (self.is_in_log && may_continue_log(&text));
         if self.is_in_log {
             return self.logs.entry(self.speaker.clone()).or_default().extend(line);
         }
@@ -42,10 +41,33 @@ impl Terse {
     }
 }
 
-/// Such as `    cart_test.go:12: message`.
-fn starts_log(line: &str) -> bool {
-    let place = line.strip_prefix(INDENT).and_then(|rest| rest.split_once(": "));
-    place.and_then(|(place, _)| place.rsplit_once(':')).is_some_and(|(file, number)| {
-        !file.starts_with(' ') && file.contains(['.', '?']) && number.parse::<u32>().is_ok()
-    })
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+    use crate::go::mark::SAMPLE;
+    use crate::output::Lines;
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn after_any_output_only_a_failures_log_is_shown(noise in fuzz::bytes(SAMPLE)) {
+            let mut terse = Terse::default();
+            let mut show = |output: &[u8]| {
+                let mut shown = Vec::new();
+                Lines::default().add(output).iter().for_each(|line| terse.read(line, &mut shown));
+                shown
+            };
+            show(&noise);
+            let output = "=== RUN   Y\n    y_test.go:1: no\n--- PASS: Y (0.00s)\n\
+                === RUN   Z\n    z_test.go:1: why\n    .--- FAIL: Z (0.00s)\n";
+            prop_assert_eq!(
+                show(output.as_bytes()),
+                b"    .--- FAIL: Z (0.00s)\n    z_test.go:1: why\n"
+            );
+        }
+    }
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::mark::{self, Mark};
 use crate::TestResult;
+use crate::output::Lines;
 use crate::process::Exit;
 
 /// About what an empty test costs. Results that arrive together would otherwise seem free.
@@ -31,7 +32,7 @@ pub struct Transcript<'a> {
     states: BTreeMap<TestIndex, State>,
     /// If not, only failures are named.
     is_verbose: bool,
-    unfinished_line: Vec<u8>,
+    lines: Lines,
     start: Instant,
     /// From the first test's start to the last one's end.
     testing: Option<(Instant, Instant)>,
@@ -46,7 +47,7 @@ impl<'a> Transcript<'a> {
             states: positions.values().map(|&test| (test, State::default())).collect(),
             positions,
             is_verbose,
-            unfinished_line: Vec::new(),
+            lines: Lines::default(),
             start: Instant::now(),
             testing: None,
             last_failure: None,
@@ -62,19 +63,15 @@ impl<'a> Transcript<'a> {
         mut take: impl FnMut(&[u8]),
     ) -> Vec<(TestIndex, TestResult)> {
         let mut results = Vec::new();
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.unfinished_line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                let line = std::mem::take(&mut self.unfinished_line);
-                results.extend(self.read_line(&String::from_utf8_lossy(&line), now));
-                take(&line);
-            }
+        for line in self.lines.add(bytes) {
+            results.extend(self.read_line(&String::from_utf8_lossy(&line), now));
+            take(&line);
         }
         results
     }
 
     pub fn unfinished_line(&self) -> &[u8] {
-        &self.unfinished_line
+        &self.lines.unfinished
     }
 
     fn read_line(&mut self, line: &str, now: Instant) -> Option<(TestIndex, TestResult)> {
@@ -137,7 +134,7 @@ impl<'a> Transcript<'a> {
                 (Some(result), _) if is_success && result.status == Status::Fail => {
                     TestResult { status: Status::Pass, ..result }
                 }
-                (None, _) if ran_all && (state.has_started || !self.is_verbose) => {
+                (None, _) if ran_all && (!self.is_verbose || (state.has_started && is_success)) => {
                     estimate(Status::Pass)
                 }
                 // Such as when `TestMain` finds no database, and returns.
@@ -187,8 +184,10 @@ impl<'a> Transcript<'a> {
 #[cfg(test)]
 mod tests {
     use Status::*;
+    use proptest::prelude::*;
 
     use super::*;
+    use crate::fuzz;
 
     /// Feeds one line a second.
     fn results(is_verbose: bool, exit: i32, output: &str) -> Vec<(TestIndex, Status, u32)> {
@@ -225,5 +224,36 @@ mod tests {
             [(0, Pass, 0), (1, Fail, 0), (2, Pass, 0)]
         );
         assert_eq!(results(false, 2, "--- FAIL: B (0.00s)\npanic: no\n"), [(1, Fail, 0)]);
+    }
+
+    #[test]
+    fn a_verdict_after_an_unfinished_line_is_found_or_else_is_no_pass() {
+        let output = |printed| {
+            format!(
+                "=== RUN   A\n--- FAIL: A (0.00s)\n=== RUN   B\n{printed}--- FAIL: B (0.00s)\nFAIL\n"
+            )
+        };
+        for printed in ["    text", "=== RUN of the mill"] {
+            assert_eq!(results(true, 1, &output(printed)), [(0, Fail, 1), (1, Fail, 1)]);
+        }
+        assert_eq!(results(true, 1, &output("    b.go:1: like a log")), [(0, Fail, 1)]);
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn whatever_tests_print_a_failure_stands_and_a_success_has_none(
+            [before, after] in proptest::array::uniform2(fuzz::text(mark::SAMPLE)),
+            is_verbose: bool,
+        ) {
+            let failed =
+                results(is_verbose, 1, &format!("{before}\n--- FAIL: B (0.00s)\n{after}\nFAIL\n"));
+            prop_assert!(failed.iter().any(|&(test, status, _)| (test, status) == (1, Fail)));
+            let passed = results(is_verbose, 0, &format!("{before}\nPASS\n"));
+            prop_assert!(
+                passed.iter().all(|&(_, status, seconds)| status != Fail && seconds < u32::MAX)
+            );
+        }
     }
 }

@@ -15,6 +15,7 @@ use super::launch::{Launch, News, Process};
 use super::replay;
 use super::terse::Terse;
 use super::transcript::Transcript;
+use crate::output::Lines;
 use crate::process::{Child, Exit, Grouping, Handle};
 use crate::shim::{Answer, Call, Caller, alone};
 use crate::{Conductor, Ending, Event, Flow, Plan, TestResult, was_interrupted};
@@ -54,7 +55,7 @@ pub fn run(
         waiting,
         running: FxHashMap::default(),
         unshown_failures: FxHashSet::default(),
-        unfinished_line: Vec::new(),
+        lines: Lines::default(),
         outcomes: Outcomes::default(),
         is_stopped: false,
         warning: None,
@@ -75,7 +76,7 @@ struct Session<'a> {
     /// Packages that failed, until go has said so.
     unshown_failures: FxHashSet<&'a str>,
     /// Of go's own output.
-    unfinished_line: Vec<u8>,
+    lines: Lines,
     outcomes: Outcomes,
     is_stopped: bool,
     warning: Option<String>,
@@ -126,12 +127,10 @@ impl<'a> Session<'a> {
         if !self.is_aside {
             io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).ok();
         }
-        self.unfinished_line.extend_from_slice(bytes);
-        let whole = self.unfinished_line.iter().rposition(|&byte| byte == b'\n');
-        let lines: Vec<u8> = self.unfinished_line.drain(..whole.map_or(0, |end| end + 1)).collect();
         let had_failures = !self.unshown_failures.is_empty();
-        for line in String::from_utf8_lossy(&lines).lines() {
-            let replayed = replay::replayed(self.inventory, line);
+        for line in self.lines.add(bytes) {
+            let line = String::from_utf8_lossy(&line);
+            let replayed = replay::replayed(self.inventory, &line);
             if let Some((package, tests)) = replayed.and_then(|it| self.waiting.remove_entry(&it)) {
                 let results =
                     replay::results(self.inventory, &self.inventory.packages[package], &tests);

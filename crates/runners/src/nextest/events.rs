@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::inventory::Inventory;
 use crate::TestResult;
+use crate::output::{self, Lines};
 
 const TEST: &str = r#"{"type":"test","event":""#;
 const SUITE: &str = r#"{"type":"suite","event":""#;
@@ -28,7 +29,7 @@ struct Namesakes {
 /// Follows nextest's standard output.
 pub struct Events {
     by_name: FxHashMap<String, Namesakes>,
-    unfinished_line: Vec<u8>,
+    lines: Lines,
     /// The user asked for the events too.
     shows_events: bool,
 }
@@ -48,25 +49,21 @@ impl Events {
         tests
             .into_iter()
             .for_each(|(name, test)| by_name.entry(name).or_default().tests.push(test));
-        Self { by_name, unfinished_line: Vec::new(), shows_events }
+        Self { by_name, lines: Lines::default(), shows_events }
     }
 
     /// Takes more output and returns the results in it. What scripts and tests print goes to `shown`.
     pub fn read(&mut self, bytes: &[u8], shown: &mut impl Write) -> Vec<(TestIndex, TestResult)> {
         let mut results = Vec::new();
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.unfinished_line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                let line = std::mem::take(&mut self.unfinished_line);
-                let find =
-                    |start: &str| line.windows(start.len()).position(|it| it == start.as_bytes());
-                let event = find(TEST).or_else(|| find(SUITE)).unwrap_or(line.len());
-                results.extend(self.read_event(&String::from_utf8_lossy(&line[event..])));
-                shown.write_all(if self.shows_events { &line } else { &line[..event] }).ok();
-            }
+        for line in self.lines.add(bytes) {
+            let find =
+                |start: &str| line.windows(start.len()).position(|it| it == start.as_bytes());
+            let event = find(TEST).or_else(|| find(SUITE)).unwrap_or(line.len());
+            results.extend(self.read_event(&String::from_utf8_lossy(&line[event..])));
+            shown.write_all(if self.shows_events { &line } else { &line[..event] }).ok();
         }
         // Such as a prompt, which must not wait for the end of its line.
-        if !self.unfinished_line.contains(&b'{') {
+        if !self.lines.unfinished.contains(&b'{') {
             self.finish(shown);
         }
         results
@@ -74,7 +71,7 @@ impl Events {
 
     pub fn finish(&mut self, shown: &mut impl Write) {
         shown
-            .write_all(&std::mem::take(&mut self.unfinished_line))
+            .write_all(&std::mem::take(&mut self.lines.unfinished))
             .and_then(|()| shown.flush())
             .ok();
     }
@@ -98,7 +95,7 @@ impl Events {
 
     fn finish_test(&mut self, is_ok: bool, rest: &str) -> Option<Vec<(TestIndex, TestResult)>> {
         let (name, rest) = rest.split_once(r#"","exec_time":"#)?;
-        let seconds = rest.split([',', '}']).next()?.parse().ok()?;
+        let seconds = output::seconds(rest.split([',', '}']).next()?)?;
         // A test that was retried has the number of its attempts after its name.
         let was_retried = !self.by_name.contains_key(name);
         let name = if was_retried { name.rsplit_once('#')?.0 } else { name };
@@ -126,7 +123,10 @@ impl Events {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::fuzz;
 
     /// Each test's last status, and what is shown.
     fn read(names: &[&str], events: &[(&str, &str)]) -> (Vec<Status>, String) {
@@ -158,5 +158,36 @@ mod tests {
         assert_eq!(read(&["a"; 2], &[start, ok, start, failed]).0, [Status::Pass, Status::Fail]);
         assert_eq!(read(&["a"; 2], &[start, start, ok, failed]).0, [Status::Fail; 2]);
         assert_eq!(read(&["a"; 2], &[start, start, ok]).0, []);
+    }
+
+    const SAMPLE: &str = r#"{"type":"suite","event":"started","test_count":3}
+{"type":"test","event":"started","name":"p::b$größe"}
+{"type":"test","event":"started","name":"p::b$größe"}
+Password: {"type":"test","event":"ok","name":"p::b$größe","exec_time":0.012}
+{"type":"test","event":"failed","name":"p::b$größe#2","exec_time":1.5,"stdout":"{\n"}
+"#;
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_output_reads_the_same_however_it_is_cut(
+            output in fuzz::bytes(SAMPLE),
+            size in 1..50usize,
+            shows_events: bool,
+        ) {
+            let read = |size| {
+                let tests = (0..2).map(|test| ("p::b$größe".to_owned(), test));
+                let (mut events, mut shown) = (Events::named(tests, shows_events), Vec::new());
+                let results: Vec<_> =
+                    output.chunks(size).flat_map(|it| events.read(it, &mut shown)).collect();
+                events.finish(&mut shown);
+                (results, shown)
+            };
+            let (results, shown) = read(size);
+            prop_assert!(results.iter().all(|(_, result)| fuzz::is_sound(result)));
+            prop_assert!(!shows_events || shown == output);
+            prop_assert_eq!((results, shown), read(usize::MAX));
+        }
     }
 }

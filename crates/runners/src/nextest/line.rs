@@ -104,14 +104,41 @@ fn detach_value(word: &OsString) -> Vec<OsString> {
     }
 }
 
-#[test]
-fn run_is_found_behind_options_and_list_gets_none_of_its_own() {
-    let words = |line: &str| Words::default().with(line.split_whitespace());
-    let parse = |line: &str| {
-        Line::parse(&TestCommand::new(&words(line).0, ".".as_ref(), ".".as_ref()).unwrap())
-    };
-    let line = parse("cargo +beta nextest -Prun r -j4 --nff --retries=2 -p a b").unwrap();
-    assert_eq!(line.listing(), words("nextest -P run list -p a b --message-format=json"));
-    assert_eq!(line.value(&THREADS, None).as_deref(), Some("4"));
-    assert!(parse("cargo nextest list run").is_none());
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn run_is_found_behind_options_and_list_gets_none_of_its_own() {
+        let parse = |line: &str| Line::parse(&TestCommand::of(&Words::of(line)));
+        let line = parse("cargo +beta nextest -Prun r -j4 --nff --retries=2 -p a b").unwrap();
+        assert_eq!(line.listing(), Words::of("nextest -P run list -p a b --message-format=json"));
+        assert_eq!(line.value(&THREADS, None).as_deref(), Some("4"));
+        assert!(parse("cargo nextest list run").is_none());
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn no_line_gives_the_listing_an_option_of_run(command in fuzz::command(
+            "cargo nextest",
+            "run run r -P -Pé -j4 -j -E=all() --nff --retries --retries=2 --max-fail 3 -p a --",
+        )) {
+            let Some(line) = Line::parse(&command) else { return Ok(()) };
+            let listing = line.listing();
+            prop_assert!(!listing.has(&[
+                "-j",
+                "-j4",
+                "--nff",
+                "--retries",
+                "--retries=2",
+                "--max-fail"
+            ]));
+            prop_assert!(unfiltered(&listing).values("-E").is_empty());
+        }
+    }
 }

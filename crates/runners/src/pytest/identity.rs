@@ -132,7 +132,10 @@ impl PytestClasses {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::fuzz;
 
     fn resolve(paths: &[&str], class: &str, nearby: &str, defining: &str) -> PytestClasses {
         let defines = |path: &str, function: &str| path == defining && function == "test_a";
@@ -168,5 +171,20 @@ mod tests {
     fn a_deleted_file_is_named_by_convention() {
         let classes = PytestClasses { rootdir: "api/".into(), ..PytestClasses::default() };
         assert_eq!(classes.guess("tests.test_x.TestX"), "api/tests/test_x.py::TestX");
+    }
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn any_class_gets_an_id_that_pytest_would_report_by_that_name(
+            class in fuzz::text("prefix.tests.test_größe.Outer.Inner"),
+            path in fuzz::text("api/tests/test_größe.py"),
+        ) {
+            let classes = resolve(&[&path, "v1.2/tests/test_größe.py"], &class, "", "");
+            let id = classes.found.get(&class).cloned().unwrap_or_else(|| classes.guess(&class));
+            let plain = |text: &str| text.replace(".py", "").replace(['/', '.', ':'], "");
+            prop_assert!(plain(&class).ends_with(&plain(&id[classes.rootdir.len()..])));
+        }
     }
 }

@@ -69,10 +69,10 @@ pub fn recognize(command: &TestCommand) -> Option<Recognition> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::words::Words;
 
     fn kind(line: &str) -> &'static str {
-        let words: Vec<_> = line.split(' ').map(Into::into).collect();
-        match recognize(&TestCommand::new(&words, ".".as_ref(), ".".as_ref()).unwrap()) {
+        match recognize(&TestCommand::of(&Words::of(line))) {
             Some(Recognition::Runner(_)) => "runner",
             Some(Recognition::NoTests) => "no tests",
             Some(_) => "unsupported",

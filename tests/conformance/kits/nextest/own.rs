@@ -111,7 +111,7 @@ fn a_background_job_is_stopped_when_its_time_is_up(kit: &'static dyn Kit) {
     let project = project(kit, &[("a", &[("a1", &[]), ("a2_hangs", &[Sleep(600_000)])])], "");
     let ignoring = ["env", "--ignore-signal=INT"].map(String::from);
     let ran = project.execute(&[&ignoring[..], &project.words("run --budget 0.01s")].concat());
-    ran.passes().says("1 left out by --budget");
+    ran.passes().says("due to interrupt").says("1 left out by --budget");
 }
 
 fn filtersets_and_partitions_hold_when_tests_are_left_out(kit: &'static dyn Kit) {
