@@ -122,10 +122,11 @@ fn parallel_tests_in_a_named_module_keep_their_coverage() {
     project.add_arguments("-Djunit.jupiter.execution.parallel.enabled=true");
     project.add_arguments("-Djunit.jupiter.execution.parallel.mode.default=concurrent");
     project.run("").passes().says("5 passed, 1 skipped").never_says("firstfail: warning");
-    project.edit("shop", "101", "102");
-    let ran =
-        project.run("--affected").fails().says(&format!("FAILED {}", kit.id("b", "b3_price")));
-    assert!(!ran.ran().contains("a1_stock"), "{:?}", ran.started);
+    assert!(project.exported("units.csv").contains("Shop.price"));
+    project.edit("shop", "101", "100 + 1");
+    // Tests that happened to run alongside are selected too.
+    let ran = project.run("--affected").passes().never_says("may affect any test");
+    assert!(ran.ran().contains("b3_price"), "{:?}", ran.started);
 }
 
 #[test]
