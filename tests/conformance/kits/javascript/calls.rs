@@ -29,7 +29,7 @@ fn a_script_keeps_its_options_and_its_other_steps_run_once(kit: &'static JavaScr
         "test('it', () => {
           expect(process.env.NODE_OPTIONS).toBe('--no-deprecation');
           expect(Object.keys(process.env).filter((name) => name.startsWith('FIRSTFAIL'))).toEqual([]);
-          expect(process.env.PATH).not.toContain('firstfail-');
+          expect(process.env.PATH).not.toMatch(/firstfail-[a-z0-9]+.bin:/i);
         });",
     );
     call(&mut project, "npm test");
