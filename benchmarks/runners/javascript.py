@@ -12,7 +12,7 @@ export default {
 CASES = [
     Case(
         name="zod",
-        setup="npm pack zod@3.25.76; tar xf zod-*.tgz; mv package project; cd project\n"
+        setup="npm pack --silent zod@3.25.76; tar xf zod-*.tgz; mv package project; cd project\n"
         + "npm install --ignore-scripts vitest@4.1.12 vite@8.4.6\n"
         + f"cat > vitest.config.mjs <<'END'{_SETTINGS}END",
         command=(
