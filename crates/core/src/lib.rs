@@ -27,6 +27,7 @@ mod coverage;
 pub mod engine;
 mod fault;
 pub mod history;
+mod id_list;
 mod level;
 pub mod metrics;
 mod minimize;
@@ -47,12 +48,13 @@ pub mod wording;
 pub use change::{Change, ChangedLine, Edit, LineKind};
 pub use coverage::Coverage;
 pub use fault::{Fault, FaultCost, Hardness, WeighedFault};
+pub use id_list::{IdIndex, IdList};
 pub use level::Level;
 pub use minimize::{Subset, minimize};
 pub use missing::Missing;
 pub use profile::{Operation, Profile};
 pub use rows::{Rows, make_set};
 pub use suite::{
-    Function, Readers, Source, Suite, Test, TestIndex, Unit, UnitIndex, UnknownChange,
+    Function, Readers, Source, Suite, Test, TestIndex, Unit, UnitIndex, UnknownChange, family,
 };
 pub use technique::{Order, RankError, Ranked, Ranking, Technique};

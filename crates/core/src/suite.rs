@@ -111,6 +111,16 @@ impl Test {
     }
 }
 
+/// An id without its parameters, which all cases of a parametrized test share. Brackets in a path,
+/// as in `app/[id]/page.test.js`, hold none.
+pub fn family(id: &str) -> &str {
+    let bracket = || {
+        let name = id.find("::").or(id.ends_with(']').then_some(0))?;
+        Some(name + id[name..].find('[')?).filter(|&start| start > 0)
+    };
+    id.contains('[').then(bracket).flatten().map_or(id, |start| &id[..start])
+}
+
 /// Every executable line of the code under test, covered or not.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Source {

@@ -20,11 +20,11 @@ fn read(xml: impl AsRef<[u8]>) -> Report {
 }
 
 fn verdicts(report: &Report) -> Vec<(&str, Status)> {
-    report.results.iter().map(|result| (result.id.as_str(), result.status)).collect()
+    report.results.clone().drain().map(|(id, result)| (&*id.leak(), result.status)).collect()
 }
 
 fn times(report: &Report) -> Vec<Option<f64>> {
-    report.results.iter().map(|result| result.seconds).collect()
+    report.results.values().map(|result| result.seconds).collect()
 }
 
 #[test]
@@ -167,7 +167,8 @@ fn reports_of_real_producers_agree_with_independent_counts() {
     for row in expected.records().map(Result::unwrap) {
         let report = junit::read(&folder.join(&row[0]), Case::id).unwrap().unwrap();
         let raw = |column: usize| row[column].parse::<usize>().unwrap();
-        let count = |status| report.results.iter().filter(|result| result.status == status).count();
+        let count =
+            |status| report.results.values().filter(|result| result.status == status).count();
         let counts = [report.results.len(), count(Fail), count(Flaky), count(Skip)];
         let name = row[0].rsplit('/').next().unwrap();
         if let Some((_, expected)) = NOT_AS_RAW.iter().find(|(file, _)| *file == name) {

@@ -137,7 +137,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             ..TestLesson::default()
         };
         let outcome = |test: usize| TestOutcome {
-            test: names[test].clone(),
             status: status(test),
             seconds: (6.0 * chance("cost", test, 0) - 6.0).exp()
                 * (1.0 + 0.2 * chance("noise", run, test)),
@@ -148,7 +147,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             run: RunRecord {
                 id: format!("{run:032}"),
                 started: configuration.used + 1_000_000 + run as i64,
-                outcomes: (0..tests).map(outcome).collect(),
+                outcomes: names.iter().zip((0..tests).map(outcome)).collect(),
                 changed_files: vec![path(edited / FUNCTIONS_IN_A_FILE)],
             },
             tests: (0..tests).map(test).collect(),

@@ -14,10 +14,6 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { positions: HashTable::with_capacity(capacity), length: 0 }
-    }
-
     /// Where `key` is in a list of `length` keys, which has only grown since the last call.
     pub fn find<K: Hash + Eq>(
         &mut self,

@@ -1,12 +1,12 @@
 //! Test ids, and the numbers that stand for them.
 
+use firstfail_core::IdList;
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
 use crate::blob;
 use crate::database::{blob_at, select};
 use crate::error::Result;
-use crate::index::Index;
 
 /// One new id rewrites no more than this many others.
 const PAGE: usize = 8192;
@@ -39,56 +39,44 @@ pub fn count(store: &Connection) -> Result<usize> {
 
 pub fn replace(store: &Connection, names: &[String]) -> Result<()> {
     store.execute("DELETE FROM names", [])?;
-    write(store, 0, names)
+    write(store, 0, names.par_chunks(PAGE).map(blob::compress).collect())
 }
 
 /// The number of each of `wanted`, new ones in the order given. The stored ids are only passed
 /// through, as a million of them would double the memory that an import takes.
-pub fn number<'a>(store: &Connection, wanted: impl Iterator<Item = &'a str>) -> Result<Vec<u32>> {
-    let mut distinct: Vec<&str> = Vec::new();
-    let mut index = Index::with_capacity(wanted.size_hint().0);
-    let position = |name: &'a str| {
-        index.find(name, distinct.len(), |at| distinct[at as usize]).unwrap_or_else(|| {
-            distinct.push(name);
-            distinct.len() as u32 - 1
-        })
-    };
-    let mut positions: Vec<u32> = wanted.map(position).collect();
-
-    let (mut numbers, mut next, mut page) = (vec![UNNUMBERED; distinct.len()], 0, Vec::new());
-    let mut pages = store.prepare("SELECT names FROM names ORDER BY page")?;
-    let mut pages = pages.query([])?;
-    while let Some(row) = pages.next()? {
-        page = blob::inflate(blob_at(row, 0)?)?;
-        for name in blob::unpack::<Vec<&str>>(&page)? {
-            if let Some(at) = index.find(name, distinct.len(), |at| distinct[at as usize]) {
-                numbers[at as usize] = next;
-            }
+pub fn number<T>(store: &Connection, wanted: &IdList<T>) -> Result<Vec<u32>> {
+    let index = wanted.index();
+    let (mut numbers, mut next, mut last_page) = (vec![UNNUMBERED; wanted.len()], 0, Vec::new());
+    for page in fetch(store)? {
+        last_page = blob::inflate(&page)?;
+        for name in blob::unpack::<Vec<&str>>(&last_page)? {
+            index.find(name).inspect(|&first| numbers[first as usize] = next);
             next += 1;
         }
     }
-    drop((index, pages));
-
-    let (stored, mut unnumbered) = (next as usize, numbers.iter_mut());
-    distinct.retain(|_| {
-        let number = unnumbered.next().filter(|number| **number == UNNUMBERED);
-        number.map(|number| (*number, next) = (next, next + 1)).is_some()
-    });
-    if !distinct.is_empty() {
-        if stored % PAGE > 0 {
-            distinct.splice(..0, blob::unpack::<Vec<&str>>(&page)?);
+    let (firsts, stored) = ({ index }.firsts, next as usize);
+    let mut page: Vec<String> =
+        if stored % PAGE > 0 { blob::unpack(&last_page)? } else { Vec::new() };
+    let (mut pages, mut position) = (Vec::new(), 0);
+    wanted.for_each(|name, _| {
+        let first = firsts[position] as usize;
+        if numbers[first] == UNNUMBERED {
+            (numbers[first], next) = (next, next + 1);
+            page.push(name.to_owned());
+            pages.extend((page.len() == PAGE).then(|| blob::compress(&std::mem::take(&mut page))));
         }
-        write(store, stored / PAGE, &distinct)?;
-    }
-    positions.iter_mut().for_each(|position| *position = numbers[*position as usize]);
-    Ok(positions)
+        numbers[position] = numbers[first];
+        position += 1;
+    });
+    pages.extend((next as usize > stored && !page.is_empty()).then(|| blob::compress(&page)));
+    write(store, stored / PAGE, pages)?;
+    Ok(numbers)
 }
 
-fn write(store: &Connection, first: usize, names: &[impl serde::Serialize + Sync]) -> Result<()> {
-    let pages: Vec<Vec<u8>> = names.par_chunks(PAGE).map(blob::compress).collect::<Result<_>>()?;
+fn write(store: &Connection, first: usize, pages: Vec<Result<Vec<u8>>>) -> Result<()> {
     let mut save = store.prepare("INSERT OR REPLACE INTO names VALUES (?, ?)")?;
     for (page, names) in (first as u32..).zip(pages) {
-        save.execute(params![page, names])?;
+        save.execute(params![page, names?])?;
     }
     Ok(())
 }
@@ -99,9 +87,9 @@ fn ids_keep_their_numbers_across_pages() {
     crate::schema::upgrade(&mut store).unwrap();
     let names: Vec<String> = (0..2 * PAGE + 9).map(|number| format!("t{number}")).collect();
     for end in [3, PAGE, PAGE + 1, names.len()] {
-        let wanted = names[..end].iter().chain(&names[..2]).map(String::as_str);
+        let wanted = names[..end].iter().chain(&names[..2]).map(|name| (name, ())).collect();
         let expected: Vec<u32> = (0..end as u32).chain(0..2).collect();
-        assert_eq!(number(&store, wanted).unwrap(), expected);
+        assert_eq!(number(&store, &wanted).unwrap(), expected);
         assert_eq!((read(&store).unwrap(), count(&store).unwrap()), (names[..end].to_vec(), end));
     }
 }

@@ -3,22 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::parameters::LATER_CASE;
-use crate::{Test, TestIndex};
+use crate::{Test, TestIndex, family};
 
 impl Test {
-    /// Its id without parameters, which all cases of a parametrized test share.
-    pub(super) fn family(&self) -> &str {
-        let id = self.id.as_str();
-        let start = id.contains('[').then(|| id.find("::")).flatten().unwrap_or(0);
-        match id[start..].find('[') {
-            Some(bracket) if start + bracket > 0 => &id[..start + bracket],
-            _ => id,
-        }
-    }
-
     /// The name of the function that defines it.
     pub(super) fn function(&self) -> &str {
-        last_name(self.family())
+        last_name(family(&self.id))
     }
 
     /// The file that defines it, or else the outermost scope in its id.
@@ -51,7 +41,7 @@ impl<'a> Relatives<'a> {
     pub fn new(known: impl Iterator<Item = (&'a Test, f64)>) -> Self {
         let mut all = Self::default();
         for (test, value) in known {
-            for group in [all.families.entry(test.family()), all.homes.entry(test.home())] {
+            for group in [all.families.entry(family(&test.id)), all.homes.entry(test.home())] {
                 let (sum, count) = group.or_default();
                 *sum += value;
                 *count += 1.0;
@@ -62,7 +52,7 @@ impl<'a> Relatives<'a> {
 
     /// The mean in `test`'s family, or else in its file.
     pub fn mean(&self, test: &Test) -> Option<f64> {
-        let group = self.families.get(test.family()).or_else(|| self.homes.get(test.home()));
+        let group = self.families.get(family(&test.id)).or_else(|| self.homes.get(test.home()));
         group.map(|(sum, count)| sum / count)
     }
 }
@@ -79,7 +69,7 @@ pub(super) struct Families<'a> {
 impl<'a> Families<'a> {
     pub fn new(tests: &'a [Test]) -> Self {
         let mut seen = FxHashMap::default();
-        let first_of = |(test, index): (&'a Test, TestIndex)| match test.family() {
+        let first_of = |(test, index): (&'a Test, TestIndex)| match family(&test.id) {
             family if family.len() < test.id.len() => *seen.entry(family).or_insert(index),
             _ => index,
         };

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use firstfail_core::IdList;
 use firstfail_core::risk::median;
 use firstfail_formats::junit::TestResult;
 use firstfail_store::{RunRecord, TestOutcome};
@@ -45,19 +46,11 @@ pub fn date(mut runs: Vec<Undated>) -> Vec<RunRecord> {
 }
 
 /// A test without a time takes the middle one of its run.
-fn outcomes(results: Vec<TestResult>) -> Vec<TestOutcome> {
-    let is_untimed = results.iter().any(|result| result.seconds.is_none());
-    let times = results.iter().filter_map(|result| result.seconds);
-    let usual = is_untimed.then(|| median(times)).flatten();
-    let outcome = |TestResult { id, status, seconds }| TestOutcome {
-        test: id,
-        status,
-        seconds: seconds.or(usual).unwrap_or(0.0),
-    };
-    let mut outcomes: Vec<TestOutcome> = results.into_iter().map(outcome).collect();
-    // They reuse the memory of the results, which are larger.
-    outcomes.shrink_to_fit();
-    outcomes
+fn outcomes(results: IdList<TestResult>) -> IdList<TestOutcome> {
+    let is_untimed = results.values().any(|result| result.seconds.is_none());
+    let times = results.values().filter_map(|result| result.seconds);
+    let usual = is_untimed.then(|| median(times)).flatten().unwrap_or(0.0);
+    results.map(|it| TestOutcome { status: it.status, seconds: it.seconds.unwrap_or(usual) })
 }
 
 pub fn microseconds(time: SystemTime) -> i64 {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use firstfail_core::IdList;
 use firstfail_formats::junit::{self, TestResult};
-use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::reading::ReportFile;
@@ -28,7 +28,7 @@ pub struct Undated {
     pub digest: u128,
     pub timestamp: Option<i64>,
     pub modified: SystemTime,
-    pub results: Vec<TestResult>,
+    pub results: IdList<TestResult>,
 }
 
 /// The runs that hold any test.
@@ -69,18 +69,22 @@ fn guess(files: &[ReportFile], warnings: &mut Vec<String>) -> Grouping {
 
 /// Whether half the results of some group are of tests that an earlier group has.
 fn repeats(files: &[ReportFile], grouping: Grouping) -> bool {
-    let mut groups = BTreeMap::<&Path, Vec<&[TestResult]>>::new();
-    for file in files {
-        groups.entry(group(file, grouping)).or_default().push(&file.report.results);
+    let mut groups = BTreeMap::<&Path, Vec<&ReportFile>>::new();
+    files.iter().for_each(|file| groups.entry(group(file, grouping)).or_default().push(file));
+    if groups.len() < 2 {
+        return false;
     }
-    let mut seen = FxHashSet::default();
-    groups.len() > 1
-        && groups.into_values().any(|reports| {
-            let ids = reports.iter().copied().flatten().map(|result| result.id.as_str());
-            let repeated = ids.clone().filter(|id| seen.contains(id)).count();
-            seen.extend(ids.clone());
-            repeated * 2 >= ids.count()
-        })
+    let (mut all, mut spans) = (IdList::default(), Vec::new());
+    for files in groups.into_values() {
+        let start = all.len();
+        files.iter().for_each(|file| file.report.results.for_each(|id, _| all.push(id, ())));
+        spans.push(start..all.len());
+    }
+    let firsts = all.index().firsts;
+    spans.into_iter().any(|span| {
+        let is_earlier = |&&first: &&u32| (first as usize) < span.start;
+        2 * firsts[span.clone()].iter().filter(is_earlier).count() >= span.len()
+    })
 }
 
 fn merge(path: PathBuf, files: Vec<ReportFile>) -> Undated {
@@ -92,7 +96,7 @@ fn merge(path: PathBuf, files: Vec<ReportFile>) -> Undated {
     let mut reports = files.into_iter().map(|file| file.report.results);
     let mut results = reports.next().unwrap_or_default();
     if reports.len() > 0 {
-        results.extend(reports.flatten());
+        results.extend(reports.flat_map(|mut more| more.drain()));
         junit::combine(&mut results);
     }
     Undated { path, digest: xxh3_128(digests.as_flattened()), timestamp, modified, results }

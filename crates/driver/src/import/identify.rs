@@ -42,11 +42,10 @@ pub fn python_tests(
                 resolved.found.entry(class.to_owned()).or_insert(guess);
             }
         }
-        for result in &mut file.report.results {
-            let Some((class, name)) = result.id.split_once("::") else { continue };
-            if let Some(start) = resolved.found.get(class) {
-                result.id = [start, "::", name].concat();
-            }
+        let results = &mut file.report.results;
+        for (id, result) in results.drain() {
+            let found = |(class, name)| Some([resolved.found.get(class)?, "::", name].concat());
+            results.push(id.split_once("::").and_then(found).as_ref().unwrap_or(&id), result);
         }
     }
     if is_foreign && files.iter().any(|file| file.is_pytest && !file.python_classes.is_empty()) {

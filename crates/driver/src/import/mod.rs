@@ -13,8 +13,8 @@ use anyhow::{Context, Result, bail};
 pub use coverage::ImportedCoverage;
 use firstfail_core::history::Status;
 use firstfail_formats::coverage::FORMATS;
+use firstfail_store::RunRecord;
 pub use grouping::Grouping;
-use rustc_hash::FxHashSet;
 
 use crate::Project;
 
@@ -90,19 +90,16 @@ pub fn import(
     let coverage = coverage.with_context(|| project.store_trouble())?;
     let tests = match runs.as_slice() {
         [only] => only.outcomes.len(),
-        _ => {
-            let outcomes = runs.iter().flat_map(|run| &run.outcomes);
-            outcomes.map(|outcome| &outcome.test).collect::<FxHashSet<_>>().len()
-        }
+        _ => RunRecord::tests(&runs).index().distinct(),
     };
-    let summary = |run: firstfail_store::RunRecord| {
-        let count = |status| run.outcomes.iter().filter(|it| it.status == status).count();
+    let summary = |run: RunRecord| {
+        let count = |status| run.outcomes.values().filter(|it| it.status == status).count();
         ImportedRun {
             passed: count(Status::Pass),
             failed: count(Status::Fail),
             flaky: count(Status::Flaky),
             skipped: count(Status::Skip),
-            seconds: run.outcomes.iter().map(|outcome| outcome.seconds).sum(),
+            seconds: run.outcomes.values().map(|outcome| outcome.seconds).sum(),
             id: run.id,
         }
     };

@@ -93,10 +93,10 @@ fn may_be_python(case: &Case) -> bool {
 fn digest(report: &Report) -> u128 {
     let mut hasher = Xxh3::new();
     hasher.update(&report.started.unwrap_or(0).to_le_bytes());
-    for result in &report.results {
-        hasher.update(result.id.as_bytes());
+    report.results.for_each(|id, result| {
+        hasher.update(id.as_bytes());
         hasher.update(&[0, result.status as u8]);
         hasher.update(&result.seconds.unwrap_or(-1.0).to_le_bytes());
-    }
+    });
     hasher.digest128()
 }

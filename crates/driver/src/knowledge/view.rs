@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstfail_core::history::{Experience, Outcome, Run, Track};
-use firstfail_core::{Change, Coverage, Readers, Rows, Suite, Test, TestIndex};
+use firstfail_core::{Change, Coverage, Readers, Rows, Suite, Test, TestIndex, family};
 use firstfail_runners::ListedTest;
 use rustc_hash::FxHashMap;
 
@@ -83,18 +83,15 @@ impl Knowledge {
     /// By test, the known test whose cost and coverage it has: itself, or for an unknown id
     /// another case of its function. Ids that hold a clock or an address are new in every run.
     fn models(&self, tests: &[ListedTest], known: &[Option<usize>]) -> Vec<Option<usize>> {
-        fn function(id: &str) -> &str {
-            id.split_once('[').map_or(id, |(function, _)| function)
-        }
         let mut cases: FxHashMap<&str, usize> = FxHashMap::default();
         if known.contains(&None) {
             let timed = self.memory.tests.iter().zip(0..).filter(|it| it.0.seconds.is_some());
-            cases.extend(timed.map(|(test, known)| (function(&test.name), known)));
+            cases.extend(timed.map(|(test, known)| (family(&test.name), known)));
         }
         tests
             .iter()
             .zip(known)
-            .map(|(test, known)| known.or_else(|| cases.get(function(&test.id)).copied()))
+            .map(|(test, known)| known.or_else(|| cases.get(family(&test.id)).copied()))
             .collect()
     }
 

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::time::UNIX_EPOCH;
 
+use firstfail_core::IdList;
 use firstfail_core::history::Status;
 use firstfail_store::{
     self as store, Lesson, Restraint, RunRecord, StoreError, TestLesson, TestOutcome, Tree,
@@ -47,7 +48,7 @@ pub fn save(stage: &Stage, record: Record, verdict: &Verdict) {
                 .start_time
                 .duration_since(UNIX_EPOCH)
                 .map_or(0, |time| time.as_micros() as i64),
-            outcomes: Vec::new(),
+            outcomes: IdList::default(),
             changed_files: knowledge.changed_since_last_run(),
         },
         unrecordable: verdict.is_unrecordable
@@ -135,11 +136,7 @@ fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
             _ if is_time_doubtful => view.suite.tests[test as usize].cost,
             _ => result.seconds,
         };
-        lesson.run.outcomes.push(TestOutcome {
-            test: planned.id(test).to_owned(),
-            status,
-            seconds,
-        });
+        lesson.run.outcomes.push(planned.id(test), TestOutcome { status, seconds });
         lesson.tests[test as usize].status = Some(status);
         lesson.tests[test as usize].fidelity =
             planned.decision.standings.tests[test as usize].fidelity;

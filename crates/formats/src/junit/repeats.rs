@@ -1,15 +1,13 @@
 //! What it means when an id comes twice.
 
-use std::hash::BuildHasher;
-
+use firstfail_core::IdList;
 use firstfail_core::history::Status;
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::{Producer, TestResult};
 
 /// Leaves one result for each test of a report by `producer`.
-pub(super) fn resolve(results: &mut Vec<TestResult>, producer: Producer) {
+pub(super) fn resolve(results: &mut IdList<TestResult>, producer: Producer) {
     match producer {
         Producer::JavaScript => number_namesakes(results),
         Producer::Pytest => merge(results, rerun),
@@ -19,7 +17,7 @@ pub(super) fn resolve(results: &mut Vec<TestResult>, producer: Producer) {
 
 /// Leaves one result for each test of several reports of one run: its worst verdict, since the
 /// reports may come from different platforms, and its longest time.
-pub fn combine(results: &mut Vec<TestResult>) {
+pub fn combine(results: &mut IdList<TestResult>) {
     merge(results, worst);
 }
 
@@ -46,41 +44,34 @@ fn retried(first: Status, second: Status) -> Status {
     }
 }
 
-fn merge(results: &mut Vec<TestResult>, verdict: fn(Status, Status) -> Status) {
-    let repeats = repeats(results);
-    for &(first, repeat) in &repeats {
-        let TestResult { status, seconds, .. } = results[repeat];
-        let kept = &mut results[first];
+fn merge(results: &mut IdList<TestResult>, verdict: fn(Status, Status) -> Status) {
+    let firsts = results.index().firsts;
+    let is_repeat = |position: usize| firsts[position] as usize != position;
+    for repeat in (0..firsts.len()).filter(|&position| is_repeat(position)) {
+        let TestResult { status, seconds } = *results.value(repeat);
+        let kept = results.value_mut(firsts[repeat] as usize);
         if kept.status == Status::Skip || status != Status::Skip && seconds > kept.seconds {
             kept.seconds = seconds;
         }
         kept.status = verdict(kept.status, status);
     }
-    let mut dropped = repeats.into_iter().map(|(_, repeat)| repeat).peekable();
-    let mut positions = 0..;
-    results.retain(|_| dropped.next_if_eq(&positions.next().unwrap_or_default()).is_none());
+    if (0..firsts.len()).any(is_repeat) {
+        let kept = results.drain().enumerate().filter(|&(position, _)| !is_repeat(position));
+        *results = kept.map(|(_, entry)| entry).collect();
+    }
 }
 
-fn number_namesakes(results: &mut Vec<TestResult>) {
-    let mut counts = FxHashMap::default();
-    for (first, repeat) in repeats(results) {
-        let count = counts.entry(first).and_modify(|count| *count += 1).or_insert(2);
-        results[repeat].id += &format!(" #{count}");
+fn number_namesakes(results: &mut IdList<TestResult>) {
+    let (firsts, mut counts) = (results.index().firsts, FxHashMap::default());
+    for ((mut id, result), first) in results.drain().zip(firsts) {
+        if first as usize != results.len() {
+            let count = counts.entry(first).and_modify(|count| *count += 1).or_insert(2);
+            id += &format!(" #{count}");
+        }
+        results.push(&id, result);
     }
     // A numbered title can equal one that was written that way.
-    combine(results);
-}
-
-/// For each result whose id came before, the positions of the first with that id and of itself.
-fn repeats(results: &[TestResult]) -> Vec<(usize, usize)> {
-    // Positions take a fifth of the memory that references to the ids would.
-    let mut firsts = HashTable::<u32>::with_capacity(results.len());
-    let id = |&at: &u32| results[at as usize].id.as_str();
-    let hash = |at: &u32| FxBuildHasher.hash_one(id(at));
-    let mut repeats = Vec::new();
-    for at in 0..results.len() as u32 {
-        let first = *firsts.entry(hash(&at), |it| id(it) == id(&at), hash).or_insert(at).get();
-        repeats.extend((first != at).then_some((first as usize, at as usize)));
+    if !counts.is_empty() {
+        combine(results);
     }
-    repeats
 }

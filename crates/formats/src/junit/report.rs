@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
+use firstfail_core::IdList;
 use firstfail_core::history::Status;
 use quick_xml::events::BytesStart;
 
@@ -21,7 +22,7 @@ pub struct Report {
     /// Its earliest suite timestamp, in microseconds since 1970.
     pub started: Option<i64>,
     /// One for each test, in the report's order.
-    pub results: Vec<TestResult>,
+    pub results: IdList<TestResult>,
     /// How many cases have no name, or stand for a build or set-up step.
     pub pseudo_tests: usize,
     /// How many times, such as `1,024`, were read with a decimal comma for want of evidence.
@@ -29,10 +30,8 @@ pub struct Report {
 }
 
 /// How one test fared.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TestResult {
-    /// The test's id.
-    pub id: String,
     /// Its verdict.
     pub status: Status,
     /// The time of its longest attempt, if the report gives a usable one.
@@ -127,7 +126,7 @@ impl State {
                 };
                 let id = identify(case);
                 self.id_bytes += id.len();
-                report.results.push(TestResult { id, status: verdict.status(), seconds });
+                report.results.push(&id, TestResult { status: verdict.status(), seconds });
             }
             _ => {}
         }
@@ -216,7 +215,7 @@ impl State {
         match self.decimal_mark {
             Some('.') => {
                 for &at in &self.ambiguous {
-                    let seconds = &mut self.report.results[at].seconds;
+                    let seconds = &mut self.report.results.value_mut(at).seconds;
                     *seconds = seconds.map(|seconds| (seconds * 1000.0).round());
                 }
             }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
+use firstfail_core::{IdList, TestIndex};
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -93,11 +93,12 @@ impl Store {
             let listed = lesson.tests.iter().map(|test| test.name.as_str());
             let models = lesson.tests.iter().filter_map(|test| test.model.as_deref());
             let retired = lesson.retired.iter().map(String::as_str);
-            let all = listed.chain(lesson.run.tests()).chain(retired).chain(models);
-            let numbers = names::number(store, all)?;
+            let mut all: IdList = listed.chain(retired).chain(models).map(|it| (it, ())).collect();
+            lesson.run.outcomes.for_each(|test, _| all.push(test, ()));
+            let numbers = names::number(store, &all)?;
             let (listed, rest) = numbers.split_at(lesson.tests.len());
-            let (ran, rest) = rest.split_at(lesson.run.outcomes.len());
-            let (retired, models) = rest.split_at(lesson.retired.len());
+            let (retired, rest) = rest.split_at(lesson.retired.len());
+            let (models, ran) = rest.split_at(rest.len() - lesson.run.outcomes.len());
 
             let mut facts = Facts::read(store)?;
             note_listing(&mut facts.listing, lesson, listed, retired);

@@ -5,7 +5,8 @@ mod retention;
 
 use std::num::NonZeroU32;
 
-use firstfail_core::history::{Outcome, Run, Status};
+use firstfail_core::IdList;
+use firstfail_core::history::{Run, Status};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
@@ -24,16 +25,14 @@ pub struct RunRecord {
     /// Microseconds since 1970. Runs are ordered by this, then by id.
     pub started: i64,
     /// At most one for a test.
-    pub outcomes: Vec<TestOutcome>,
+    pub outcomes: IdList<TestOutcome>,
     /// The paths that changed since the run before.
     pub changed_files: Vec<String>,
 }
 
-/// How a named test fared.
-#[derive(Debug, Clone, PartialEq)]
+/// How a test fared.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TestOutcome {
-    /// The test's id.
-    pub test: String,
     /// Its verdict.
     pub status: Status,
     /// Its own time; kept to the microsecond.
@@ -41,8 +40,11 @@ pub struct TestOutcome {
 }
 
 impl RunRecord {
-    pub(crate) fn tests(&self) -> impl Iterator<Item = &str> {
-        self.outcomes.iter().map(|outcome| outcome.test.as_str())
+    /// The tests of all `runs`, one run after another.
+    pub fn tests(runs: &[Self]) -> IdList {
+        let mut tests = IdList::default();
+        runs.iter().for_each(|run| run.outcomes.for_each(|test, _| tests.push(test, ())));
+        tests
     }
 }
 
@@ -51,7 +53,10 @@ impl Store {
     /// given runs were added and kept.
     pub fn add_runs(&mut self, runs: &[RunRecord], keep: NonZeroU32) -> Result<usize> {
         self.write(|store| {
-            let mut numbers = &names::number(store, runs.iter().flat_map(RunRecord::tests))?[..];
+            let mut numbers = &match runs {
+                [only] => names::number(store, &only.outcomes),
+                _ => names::number(store, &RunRecord::tests(runs)),
+            }?[..];
             let mut added = Vec::new();
             for run in runs {
                 let own = numbers.split_off(..run.outcomes.len()).expect("each has a number");
@@ -85,12 +90,10 @@ pub struct Shard {
 impl Shard {
     /// `numbers` has one for each outcome.
     pub fn new(run: &RunRecord, build: &str, numbers: &[u32]) -> Result<Self> {
-        let numbered =
-            |(&TestOutcome { status, seconds, .. }, &test)| Outcome { test, status, seconds };
         Ok(Self {
             header: Header { started: run.started, id: run.id.clone(), build: build.to_owned() },
             changed_files: run.changed_files.clone(),
-            outcomes: outcomes::encode(run.outcomes.iter().zip(numbers).map(numbered).collect())?,
+            outcomes: outcomes::encode(numbers, |at| *run.outcomes.value(at))?,
         })
     }
 
@@ -116,10 +119,12 @@ impl Shard {
     /// The same with each test's number looked up in `numbers`.
     pub fn renumbered(&self, numbers: &[u32]) -> Result<Self> {
         let mut shard = self.clone();
-        let mut outcomes = outcomes::decode(&self.outcomes, numbers.len())?;
-        if outcomes.iter().any(|outcome| numbers[outcome.test as usize] != outcome.test) {
-            outcomes.iter_mut().for_each(|outcome| outcome.test = numbers[outcome.test as usize]);
-            shard.outcomes = outcomes::encode(outcomes)?;
+        let old = outcomes::decode(&self.outcomes, numbers.len())?;
+        let tests: Vec<u32> = old.iter().map(|outcome| numbers[outcome.test as usize]).collect();
+        if old.iter().zip(&tests).any(|(outcome, &test)| outcome.test != test) {
+            let outcome =
+                |at: usize| TestOutcome { status: old[at].status, seconds: old[at].seconds };
+            shard.outcomes = outcomes::encode(&tests, outcome)?;
         }
         Ok(shard)
     }

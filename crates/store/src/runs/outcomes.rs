@@ -3,6 +3,7 @@
 use firstfail_core::history::{Outcome, Status};
 use serde::{Deserialize, Serialize};
 
+use super::TestOutcome;
 use crate::blob::{self, damaged};
 use crate::error::Result;
 
@@ -21,19 +22,18 @@ struct Columns {
     microseconds: Vec<u64>,
 }
 
-/// Of several outcomes of one test, the first counts.
-pub fn encode(mut outcomes: Vec<Outcome>) -> Result<Vec<u8>> {
-    if !outcomes.is_sorted_by(|a, b| a.test < b.test) {
-        outcomes.sort_by_key(|outcome| outcome.test);
-        outcomes.dedup_by_key(|outcome| outcome.test);
-    }
-    let code = |outcome: &Outcome| STATUSES.iter().take_while(|&&it| it != outcome.status).count();
-    let columns = Columns {
-        tests: outcomes.iter().map(|outcome| outcome.test).collect(),
-        statuses: outcomes.iter().map(|outcome| code(outcome) as u8).collect(),
-        microseconds: outcomes.into_iter().map(|outcome| microseconds(outcome.seconds)).collect(),
-    };
-    blob::compress(&columns)
+/// `outcome` gives that of the test at a position of `tests`. Of several of one test, the first counts.
+pub fn encode(tests: &[u32], outcome: impl Fn(usize) -> TestOutcome) -> Result<Vec<u8>> {
+    let mut order: Vec<u32> = (0..tests.len() as u32).collect();
+    order.sort_unstable_by_key(|&at| (tests[at as usize], at));
+    order.dedup_by_key(|at| tests[*at as usize]);
+    let outcomes = || order.iter().map(|&at| outcome(at as usize));
+    let code =
+        |outcome: TestOutcome| STATUSES.iter().take_while(|&&it| it != outcome.status).count();
+    let statuses = outcomes().map(|outcome| code(outcome) as u8).collect();
+    let microseconds = outcomes().map(|outcome| microseconds(outcome.seconds)).collect();
+    order.iter_mut().for_each(|at| *at = tests[*at as usize]);
+    blob::compress(&Columns { tests: order, statuses, microseconds })
 }
 
 /// In order of test, each of which has a number below `tests`.

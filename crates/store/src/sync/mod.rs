@@ -54,7 +54,7 @@ impl Store {
     pub fn pull(&mut self, replica: &Replica, keep: NonZeroU32) -> Result<Moved, StoreError> {
         let Bundle { names, shards, facts: theirs, .. } = replica.contents();
         self.write(|store| {
-            let numbers = names::number(store, names.iter().map(String::as_str))?;
+            let numbers = names::number(store, &names.iter().map(|name| (name, ())).collect())?;
             let offered = shards.iter().map(|shard| shard.header.clone()).collect();
             let wanted = runs::timeline(store)?.wanted(offered, keep);
             let is_wanted = |shard: &&Shard| wanted.binary_search(&shard.header).is_ok();

@@ -91,10 +91,8 @@ pub fn lesson(time: i64, tests: &[(&str, Status, &[u32])]) -> Lesson {
         fidelity: Fidelity::Complete,
         ..TestLesson::default()
     };
-    let outcome = |&(name, status, _): &(&str, Status, &[u32])| TestOutcome {
-        test: name.to_owned(),
-        status,
-        seconds: time as f64 / 1e6,
+    let outcome = |&(name, status, _): &(&str, Status, &[u32])| {
+        (name.to_owned(), TestOutcome { status, seconds: time as f64 / 1e6 })
     };
     let outline = vec![("f".to_owned(), (1..=LINES).collect())];
     Lesson {

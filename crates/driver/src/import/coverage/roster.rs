@@ -24,9 +24,11 @@ impl Roster {
             roster.add(test.name.clone());
         }
         roster.stored = memory.tests;
-        for outcome in runs.iter().flat_map(|run| &run.outcomes) {
-            let test = roster.add(outcome.test.clone());
-            roster.verdicts.insert(test, outcome.status);
+        for run in runs {
+            run.outcomes.for_each(|id, outcome| {
+                let test = roster.add(id.to_owned());
+                roster.verdicts.insert(test, outcome.status);
+            });
         }
         roster
     }

@@ -1,12 +1,14 @@
 //! The names that a test is placed by. They come from that test alone: stores differ between
 //! shards, and so can the batches that a runner lists its tests in.
 
+use firstfail_core::family;
 use firstfail_formats::settings::Settings;
 use firstfail_runners::ListedTest;
 
 use crate::patterns::Patterns;
 
 /// A test's group, function and id, in the order of a plan's lists; `None` where one does not count.
+/// Only the last has its parameters, which can hold a clock or an address and so differ between shards.
 pub type Names<'a> = [Option<&'a str>; 3];
 
 /// Tests with a declared order go by its name alone, so that no plan can part them.
@@ -15,24 +17,17 @@ pub fn names<'a>(tests: &'a [ListedTest], settings: &'a Settings) -> Vec<Names<'
     let pattern = |test: &ListedTest| Some(&*settings.keep_order[patterns.position(&test.id)?]);
     let names = |test: &'a ListedTest| match test.chain.as_deref().or_else(|| pattern(test)) {
         Some(order) => [Some(order), None, None],
-        None => [group(test), Some(function(&test.id)), Some(&*test.id)],
+        None => [group(test), Some(family(&test.id)), Some(&*test.id)],
     };
     tests.iter().map(names).collect()
 }
 
 /// Its container, or its module where one binary holds the tests of a whole crate.
 fn group(test: &ListedTest) -> Option<&str> {
-    let (container, function) = (function(&test.container), function(&test.id));
+    let (container, function) = (family(&test.container), family(&test.id));
     let module = function.rsplit_once("::").map(|(module, _)| module);
     let module = module.filter(|module| test.file.is_none() && module.starts_with(container));
     (!container.is_empty()).then(|| module.unwrap_or(container))
-}
-
-/// Without the parameters, which can hold a clock or an address and so differ between shards.
-pub fn function(id: &str) -> &str {
-    let name = id.find("::").unwrap_or(0);
-    let parameters = id[name..].find('[').filter(|_| id.ends_with(']'));
-    parameters.map_or(id, |start| &id[..name + start])
 }
 
 #[test]

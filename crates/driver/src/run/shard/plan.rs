@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use firstfail_core::running::Kinship;
-use firstfail_core::{Technique, TestIndex};
+use firstfail_core::{Technique, TestIndex, family};
 use firstfail_formats::plan_file::{PlanFile, PlannedShard};
 use firstfail_runners::ListedTest;
 use firstfail_store::Restraint;
 use rustc_hash::FxHashMap;
 
-use super::names::{Names, function, names};
+use super::names::{Names, names};
 use crate::knowledge::{Knowledge, View};
 use crate::patterns::Patterns;
 use crate::run::workload::{restraint, workload};
@@ -76,11 +76,11 @@ fn add_setups(tests: &mut [ListedTest], knowledge: &Knowledge) {
     let mut setups: Vec<&String> = knowledge.memory.setups.keys().collect();
     setups.sort_unstable();
     for name in setups {
-        let owner = function(name).rsplit_once("::").map_or(&**name, |(owner, _)| owner);
+        let owner = family(name).rsplit_once("::").map_or(&**name, |(owner, _)| owner);
         by_owner.entry(owner).or_default().push(name);
     }
     for test in tests {
-        let id = function(&test.id);
+        let id = family(&test.id);
         let ends = id.match_indices([':', '/', ' ']).map(|(end, _)| end).chain([id.len()]);
         let owners = ends.map(|end| &id[..end]).filter(|&owner| owner != test.container);
         let owners = owners.chain([&*test.container]).filter(|owner| !owner.is_empty());
