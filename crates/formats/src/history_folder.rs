@@ -74,7 +74,7 @@ pub(crate) fn read_runs(
     if let Some(line) = first_repeat(&runs) {
         let message =
             "the run already has a row for this test; keep one, as `flaky` if they differ";
-        return Err(FileError::at(table.path(), line, message));
+        return Err(FileError::at(table.file(), line, message));
     }
     let mut runs: Vec<Run> = runs.into_iter().map(|(run, _)| run).collect();
     read_changed_files(folder, &ids, &mut runs)?;
@@ -103,7 +103,7 @@ fn read_changed_files(folder: &Folder, ids: &Names, runs: &mut [Run]) -> Result<
     let [run, path] = table.columns(CHANGED_FILE_COLUMNS);
     while table.advance()? {
         let index = ids.find(&table, run, HISTORY)?;
-        runs[index as usize].changed_files.push(table.text(path)?.to_owned());
+        runs[index as usize].changed_files.push(table.path(path)?.into_owned());
     }
     Ok(())
 }

@@ -101,14 +101,14 @@ impl Names {
         table.optional_text(column).map(|_| self.find(table, column, home)).transpose()
     }
 
-    /// The item of `items` that `name` stands for, made by `new` if the name is new.
+    /// The item of `items` for all names that look like `name`, made by `new` if there is none.
     pub fn entry<'a, T>(
         &mut self,
         name: &str,
         items: &'a mut Vec<T>,
         new: impl FnOnce() -> T,
     ) -> &'a mut T {
-        let (index, is_new) = self.add(name);
+        let (index, is_new) = self.add(&appearance(name));
         if is_new {
             items.push(new());
         }
@@ -116,30 +116,25 @@ impl Names {
     }
 }
 
-/// Names by their [`appearance`], made at the first miss. `None` stands for several.
+/// Names by their [`likeness`], made at the first miss. `None` stands for several.
 #[derive(Default)]
 pub(crate) struct Lookalikes(OnceLock<FxHashMap<String, Option<u32>>>);
 
 impl Lookalikes {
-    /// The index of the only one of `names` that looks like `name`, or that a spreadsheet would
-    /// hold as the same whole number.
+    /// The index of the only one of `names` that has the [`likeness`] of `name`.
     pub fn get<'a>(
         &self,
         name: &str,
         names: impl Iterator<Item = (Cow<'a, str>, u32)>,
     ) -> Option<u32> {
-        let key = |name: &str| {
-            let name = appearance(name.trim());
-            number::respelt_whole(&name).map_or_else(|| name.into_owned(), |it| it.to_string())
-        };
         let all = self.0.get_or_init(|| {
             let mut all = FxHashMap::default();
             for (name, index) in names {
-                all.entry(key(&name)).and_modify(|only| *only = None).or_insert(Some(index));
+                all.entry(likeness(&name)).and_modify(|only| *only = None).or_insert(Some(index));
             }
             all
         });
-        *all.get(&key(name))?
+        *all.get(&likeness(name))?
     }
 }
 
@@ -166,4 +161,10 @@ pub(crate) fn not_in(home: &str) -> String {
 /// no-break space.
 pub(crate) fn appearance(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfkc().collect() }
+}
+
+/// The same, and also for all that a spreadsheet would hold as the same whole number.
+pub(crate) fn likeness(name: &str) -> String {
+    let name = appearance(name.trim());
+    number::respelt_whole(&name).map_or_else(|| name.into_owned(), |it| it.to_string())
 }

@@ -7,7 +7,7 @@ use firstfail_core::{Change, ChangedLine, Edit, LineKind, Suite, make_set};
 use super::ids_or_blank;
 use crate::FileError;
 use crate::folder::{CHANGED_NAMES, CHANGES, Folder, PENDING, TESTS};
-use crate::names::{Names, not_in};
+use crate::names::{Names, appearance, likeness};
 use crate::table::{Column, Table, word_for, write_if_any};
 
 const COLUMNS: [&str; 5] = ["change", "file", "line", "kind", "edit"];
@@ -43,6 +43,7 @@ pub(super) fn read(folder: &Folder, ids: &Names) -> Result<Vec<Change>, FileErro
 #[derive(Default)]
 struct Edits {
     changes: Vec<Change>,
+    ids: Names,
     /// Each with the position of its change.
     edits: Vec<(usize, Edit)>,
     keys: Names,
@@ -51,18 +52,17 @@ struct Edits {
 impl Edits {
     fn read_lines(&mut self, mut table: Table) -> Result<(), FileError> {
         let [change, file, line, kind, label] = table.columns(COLUMNS);
-        let mut ids = Names::default();
         while table.advance()? {
             let id = table.text(change)?;
-            let (index, is_new) = ids.add(id);
+            let (index, is_new) = self.ids.add(&appearance(id));
             self.changes.extend(is_new.then(|| Change { id: id.to_owned(), edits: Vec::new() }));
             if [file, line, kind].iter().all(|&cell| table.optional_text(cell).is_none()) {
                 continue;
             }
-            let path = table.text(file)?;
-            let new = || (index as usize, Edit { file: path.to_owned(), ..Edit::default() });
-            let (_, edit) =
-                self.keys.entry(&key(&table, [change, file, label]), &mut self.edits, new);
+            let path = table.path(file)?;
+            let new = || (index as usize, Edit { file: path.to_string(), ..Edit::default() });
+            let key = key(index, &path, table.optional_text(label));
+            let (_, edit) = self.keys.entry(&key, &mut self.edits, new);
             if table.optional_text(line).is_some() {
                 let (line, kind) = (table.whole_number(line)?, table.word(kind, &KINDS)?);
                 edit.lines.push(ChangedLine { line, kind });
@@ -82,9 +82,12 @@ impl Edits {
         let Some(mut table) = folder.table(name, &columns[..3])? else { return Ok(()) };
         let [change, file, detail, label] = table.columns(columns);
         while table.advance()? {
-            let index = self.keys.get(&key(&table, [change, file, label]));
-            let index =
-                index.ok_or_else(|| table.error(format!("this edit {}", not_in(CHANGES))))?;
+            let change = self.ids.find(&table, change, CHANGES)?;
+            let key = key(change, &table.path(file)?, table.optional_text(label));
+            let index = self.keys.get(&key).ok_or_else(|| {
+                let problem = format!("has no row in {CHANGES} with this `change` and `edit`");
+                table.bad_cell(file, &problem)
+            })?;
             add(&mut self.edits[index as usize].1, &table, detail)?;
         }
         Ok(())
@@ -92,8 +95,8 @@ impl Edits {
 }
 
 /// What tells one edit from another.
-fn key(table: &Table, columns: [Column; 3]) -> String {
-    columns.map(|column| table.optional_text(column).unwrap_or_default()).join("\0")
+fn key(change: u32, path: &str, label: Option<&str>) -> String {
+    format!("{change}\0{path}\0{}", likeness(label.unwrap_or_default()))
 }
 
 pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {

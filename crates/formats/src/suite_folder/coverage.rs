@@ -89,9 +89,9 @@ fn read_readers(mut table: Table, ids: &Names) -> Result<Vec<Readers>, FileError
     let [test, path] = table.columns(READ_COLUMNS);
     let (mut all, mut paths) = (Vec::new(), Names::default());
     while table.advance()? {
-        let path = table.text(path)?;
+        let path = table.path(path)?;
         let readers =
-            paths.entry(path, &mut all, || Readers { path: path.to_owned(), tests: Vec::new() });
+            paths.entry(&path, &mut all, || Readers { path: path.to_string(), tests: Vec::new() });
         readers.tests.extend(ids.find_optional(&table, test, TESTS)?);
     }
     all.iter_mut().for_each(|readers| make_set(&mut readers.tests));

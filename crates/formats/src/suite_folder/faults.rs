@@ -8,7 +8,7 @@ use super::tests_file::Costs;
 use super::{ids_or_blank, number_or_blank};
 use crate::FileError;
 use crate::folder::{CHANGES, FAULTS, Folder, TESTS};
-use crate::names::{Names, appearance, not_in};
+use crate::names::{Names, appearance};
 use crate::table::{Links, RunningTotal, write_if_any};
 
 const COLUMNS: [&str; 4] = ["fault", "test", "change", "cost"];
@@ -27,25 +27,29 @@ pub(super) fn read(
     let changes_are_declared = !changes.is_empty();
     let mut versions = Names::default();
     for change in changes.iter() {
-        versions.add(&change.id);
+        versions.add(&appearance(&change.id));
     }
     links.for_each(|table, fault, test| {
-        let (id, version) = (table.text(fault)?, table.optional_text(change));
-        let cost = costs.read(table, cost)?;
+        let (id, cost) = (table.text(fault)?, costs.read(table, cost)?);
         total.add(table, fault, cost)?;
-        if let Some(version) = version.filter(|version| versions.add(version).1) {
-            if changes_are_declared {
-                return Err(table.bad_cell(change, &not_in(CHANGES)));
+        let version = match table.optional_text(change) {
+            None => None,
+            Some(_) if changes_are_declared => {
+                Some(&changes[versions.find(table, change, CHANGES)? as usize])
             }
-            changes.push(Change { id: version.to_owned(), edits: Vec::new() });
-        }
+            Some(id) => {
+                let new = || Change { id: id.to_owned(), edits: Vec::new() };
+                Some(&*versions.entry(id, changes, new))
+            }
+        };
+        let version = version.map(|change| change.id.as_str());
         let new = || Fault {
             id: id.to_owned(),
             tests: Vec::new(),
             change: version.map(str::to_owned),
             cost,
         };
-        let known = names.entry(&appearance(id), &mut faults, new);
+        let known = names.entry(id, &mut faults, new);
         if known.cost != cost || known.change.as_deref() != version {
             let what = if known.cost != cost { "cost" } else { "change" };
             return Err(table.bad_cell(

@@ -20,7 +20,8 @@ use firstfail_core::{Suite, TestIndex};
 use crate::folder::{Folder, HISTORY, TESTS};
 use crate::{FileError, history_folder};
 
-/// Reads a suite from a folder or a workbook. One with `history.csv` but no `tests.csv` is read as a history folder.
+/// Reads a suite from a folder or a workbook. One with `history.csv` but no `tests.csv` is read
+/// as a history folder.
 pub fn read(path: &Path) -> Result<Suite, FileError> {
     let folder = Folder::open(path)?;
     let has_history = folder.find(HISTORY).is_some();
@@ -33,9 +34,6 @@ pub fn read(path: &Path) -> Result<Suite, FileError> {
     let mut suite = Suite { tests, ..Suite::default() };
     coverage::read(&folder, &ids, units, numbers, &mut suite)?;
     suite.changes = changes::read(&folder, &ids)?;
-    if let Some(source) = &suite.source {
-        units::respell(&mut suite.changes, source);
-    }
     suite.faults = faults::read(&folder, &ids, &mut suite.changes)?;
     suite.profile = profile::read(&folder, &ids)?;
     if has_history {

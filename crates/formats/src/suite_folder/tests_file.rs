@@ -23,12 +23,12 @@ pub(super) fn read(folder: &Folder) -> Result<(Vec<Test>, Names), FileError> {
         total.add(&table, test, cost)?;
         tests.push(Test {
             criticality: table.optional_number(criticality)?,
-            file: table.optional_text(file).map(str::to_owned),
+            file: table.optional_path(file).map(String::from),
             ..Test::new(id, cost.unwrap_or(1.0))
         });
     }
     if tests.is_empty() {
-        return Err(FileError::new(table.path(), "there is no test below the header"));
+        return Err(FileError::new(table.file(), "there is no test below the header"));
     }
     Ok((tests, ids))
 }
@@ -48,7 +48,7 @@ impl Costs {
         match self.first_blank {
             Some(line) if self.any_given => {
                 let message = "the cost is blank, but other rows have one; give all costs or none";
-                Err(FileError::at(table.path(), line, message))
+                Err(FileError::at(table.file(), line, message))
             }
             _ => Ok(cost),
         }

@@ -95,8 +95,10 @@ pub(super) fn read_rows(
         Ok(())
     })?;
     if rows.len() < tests {
-        let message = format!("the file ends after line {}, but {remedy}", rows.len());
-        return Err(FileError::at(path, rows.len().max(1) as u64, message));
+        return Err(match rows.len() {
+            0 => FileError::new(path, format!("the file is empty, but {remedy}")),
+            last => FileError::at(path, last as u64, format!("the file ends here, but {remedy}")),
+        });
     }
     Ok(rows)
 }

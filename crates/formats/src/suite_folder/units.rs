@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use firstfail_core::{Change, Function, Source, Suite, Unit};
-use rustc_hash::FxHashMap;
+use firstfail_core::{Function, Source, Suite, Unit};
 
 use crate::FileError;
 use crate::folder::{Folder, UNITS};
@@ -26,11 +25,11 @@ pub(super) fn read(folder: &Folder) -> Result<Option<Units>, FileError> {
     let (mut last_path, mut last_name, mut last_function) = (String::new(), String::new(), 0);
     while table.advance()? {
         names.declare(&table, unit)?;
-        let (path, name) = (table.text(file)?, table.optional_text(function).unwrap_or_default());
+        let (path, name) = (&*table.path(file)?, table.optional_text(function).unwrap_or_default());
         if (path, name) != (&last_path, &last_name) {
             path.clone_into(&mut last_path);
             name.clone_into(&mut last_name);
-            let (file, is_new) = files.add(&path_key(path));
+            let (file, is_new) = files.add(path);
             source.files.extend(is_new.then(|| path.to_owned()));
             let (index, is_new) = functions.add(&format!("{file} {}", appearance(name)));
             source.functions.extend(is_new.then(|| Function { file, name: name.to_owned() }));
@@ -51,21 +50,4 @@ pub(super) fn write(suite: &Suite, folder: &Path) -> Result<(), FileError> {
         table.row(&[&index.to_string(), file, &unit.line.to_string(), name][..width])?;
     }
     table.finish()
-}
-
-/// One spelling for a path, however its system writes it.
-fn path_key(path: &str) -> String {
-    appearance(path).replace('\\', "/").trim_start_matches("./").to_owned()
-}
-
-/// Spells the changed files as the units do. `git` and a coverage tool often disagree, and the
-/// change would otherwise seem to touch no code.
-pub(super) fn respell(changes: &mut [Change], source: &Source) {
-    let files: FxHashMap<String, &String> =
-        source.files.iter().map(|file| (path_key(file), file)).collect();
-    for edit in changes.iter_mut().flat_map(|change| &mut change.edits) {
-        if let Some(&file) = files.get(&path_key(&edit.file)) {
-            edit.file.clone_from(file);
-        }
-    }
 }

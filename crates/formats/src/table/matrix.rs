@@ -55,11 +55,13 @@ impl Matrix {
     }
 }
 
-/// Such as `Faults`, `Fault id` or `fault \ test`, for `fault`.
+/// Such as `Faults`, `Fault id` or `fault \ test`, for `fault`; but not `tests/cart.py`, for `test`.
 fn says(cell: &str, word: &str) -> bool {
-    let name = column_name(cell.split(['\\', '/']).next().unwrap_or_default());
+    let (own, other_side) = cell.split_once(['\\', '/']).unwrap_or((cell, ""));
+    let name = column_name(own);
     let rest = name.strip_prefix(word).map(|rest| rest.trim_start_matches([' ', '_']));
     matches!(rest, Some("" | "s" | "case" | "cases" | "id" | "name"))
+        && other_side.chars().all(|it| it.is_alphabetic() || it == ' ')
 }
 
 /// Whether the current row has a 1 under `heading`.

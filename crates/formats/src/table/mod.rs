@@ -15,6 +15,7 @@ mod totals;
 pub(crate) mod workbook;
 mod writer;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub(crate) use links::Links;
@@ -24,6 +25,7 @@ pub(crate) use writer::write_if_any;
 
 use crate::FileError;
 use crate::error::excerpt;
+use crate::names::appearance;
 use number::Numbers;
 use records::{Records, Row, Source};
 
@@ -31,7 +33,7 @@ use records::{Records, Row, Source};
 pub(crate) const EXTENSIONS: [&str; 3] = ["csv", "tsv", workbook::EXTENSION];
 
 /// A table, read a row at a time. Cells are those of the current row.
-pub struct Table {
+pub(crate) struct Table {
     records: Records,
     header: Row,
     numbers: Numbers,
@@ -39,7 +41,7 @@ pub struct Table {
 
 /// A column of a [`Table`]. All cells of a column that the file lacks are empty.
 #[derive(Debug, Clone, Copy)]
-pub struct Column {
+pub(crate) struct Column {
     name: &'static str,
     index: Option<usize>,
     /// It stands for its cell in the header, whichever row is current.
@@ -103,6 +105,21 @@ impl Table {
         self.optional_text(column).ok_or_else(|| self.empty(column))
     }
 
+    /// A cell's path, in one spelling however its system writes it. git and a coverage tool often
+    /// disagree, and a change would then seem to touch no code.
+    pub fn optional_path(&self, column: Column) -> Option<Cow<'_, str>> {
+        let mut path = appearance(self.optional_text(column)?);
+        if path.contains('\\') || path.starts_with("./") {
+            path = path.replace('\\', "/").trim_start_matches("./").to_owned().into();
+        }
+        Some(path).filter(|path| !path.is_empty())
+    }
+
+    /// The path in a cell that must not be empty.
+    pub fn path(&self, column: Column) -> Result<Cow<'_, str>, FileError> {
+        self.optional_path(column).ok_or_else(|| self.empty(column))
+    }
+
     /// A cell's number, which must be finite and not negative, unless the cell is empty.
     pub fn optional_number(&self, column: Column) -> Result<Option<f64>, FileError> {
         let parsed = self.optional_text(column).map(|text| self.numbers.parse(text.trim()));
@@ -136,7 +153,7 @@ impl Table {
     }
 
     /// The file.
-    pub fn path(&self) -> &Path {
+    pub fn file(&self) -> &Path {
         &self.records.path
     }
 

@@ -9,8 +9,8 @@ use crate::FileError;
 
 /// A CSV file being written, as RFC 4180 has it.
 ///
-/// A cell that a spreadsheet would run as a formula gets a leading apostrophe, which
-/// [`Table`](super::Table) removes. All other text reads the same in any CSV reader.
+/// A cell that a spreadsheet would run as a formula gets a leading apostrophe, which this crate's
+/// readers remove. All other text reads the same in any CSV reader.
 pub struct TableWriter {
     path: PathBuf,
     out: BufWriter<File>,

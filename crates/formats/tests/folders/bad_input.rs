@@ -61,7 +61,7 @@ fn unknown_and_repeated_names_are_refused() {
     refuses("faults.csv", "fault,test\nf,Z\n", "faults.csv:2: test `Z` is not in tests.csv");
     refuses("faults.csv", "fault,test,change\nf,A,z\n", "change `z` is not in changes.csv");
     refuses("uses.csv", "test,operation\nA,shut\n", "operation `shut` is not in operations.csv");
-    refuses("pending.csv", "change,file,test\nc,b.py,A\n", "pending.csv:2: this edit is not in");
+    refuses("pending.csv", "change,file,test\nc,b.py,A\n", "pending.csv:2: file `b.py` has no row");
     refuses("changes.csv", "change,file,line,kind\nc,a.py,1,added\n", "is not one of modified,");
 }
 
@@ -77,7 +77,8 @@ fn rows_of_one_fault_must_agree() {
 
 #[test]
 fn coverage_must_have_one_line_of_units_for_each_test() {
-    refuses("coverage.txt", "1\n", "txt:1: the file ends after line 1, but tests.csv has 2 tests");
+    refuses("coverage.txt", "1\n", "txt:1: the file ends here, but tests.csv has 2 tests");
+    refuses("coverage.txt", "", "coverage.txt: the file is empty, but tests.csv has 2 tests");
     refuses("coverage.txt", "1\n2\n1\n", "coverage.txt:3: there are too many lines");
     refuses("coverage.txt", "1,2\n2\n", "separate units by plain spaces");
     refuses("coverage.csv", "test,unit\nA,1\n", "both coverage.txt and coverage.csv");

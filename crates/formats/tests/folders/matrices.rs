@@ -52,6 +52,13 @@ fn a_matrix_reads_the_same_either_way_round_and_however_it_is_marked() {
 }
 
 #[test]
+fn an_id_in_the_folder_tests_is_not_taken_for_the_heading() {
+    let tests = ("tests.csv", "test\n\"tests/a.py::t[1,2]\"\n");
+    let suite = read(&[tests, ("faults.csv", "test;f;g\ntests/a.py::t[1,2];0;1\n")]);
+    assert_eq!(faults(&suite), [("f", &[][..]), ("g", &[0])]);
+}
+
+#[test]
 fn a_fault_matrix_may_have_costs_and_changes() {
     let matrix =
         read(&[TESTS, ("faults.csv", "fault,Cost (h),A,B,change\nf,2.5,1,1,v1\ng,1,0,0,\n")]);

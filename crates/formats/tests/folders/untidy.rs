@@ -81,6 +81,28 @@ fn a_changed_line_is_found_however_its_path_and_number_are_written() {
 }
 
 #[test]
+fn every_table_agrees_on_paths_changes_and_runs_that_look_alike() {
+    let with = |[name, path, label]: [&str; 3]| {
+        read(&[
+            ("tests.csv", format!("test,file\nA,{path}\nB,\n")),
+            ("units.csv", format!("unit,file,line\n1,{path},1\n")),
+            ("reads.csv", format!("test,path\nA,x/é\nB,{path}\n")),
+            (
+                "changes.csv",
+                format!(
+                    "change,file,line,kind,edit\né 1,x/é,1,deleted,1\n{name},{path},2,deleted,1\n"
+                ),
+            ),
+            ("pending.csv", format!("change,file,test,edit\n{name},{path},B,{label}\n")),
+            ("faults.csv", format!("fault,test,change\nf,A,{name}\n")),
+            ("history.csv", format!("run,test,status,duration\né 1,A,pass,1\n{name},B,pass,1\n")),
+            ("changed-files.csv", format!("run,path\n{name},{path}\n")),
+        ])
+    };
+    assert_eq!(with(["e\u{301}\u{a0}1", ".\\x\\e\u{301}", "1.0"]), with(["é 1", "x/é", "1"]));
+}
+
+#[test]
 fn a_number_that_can_mean_only_one_thing_is_read() {
     for (cell, cost) in [
         ("1,200.75", 1200.75),
