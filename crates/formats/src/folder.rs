@@ -56,7 +56,7 @@ impl Folder {
             return Ok(Self { path: path.to_owned(), names, is_workbook: true });
         }
         if path.is_file() {
-            return Err(FileError::new(path, "this is a file; name the folder that holds it"));
+            return Err(FileError::new(path, "this is a file, where a folder is needed"));
         }
         let entries = fs::read_dir(path).map_err(|error| FileError::new(path, error))?;
         let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());

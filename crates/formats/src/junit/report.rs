@@ -59,7 +59,7 @@ pub fn read(
     match state.is_junit {
         Some(true) => Ok(Some(state.finish())),
         Some(false) => Ok(None),
-        None => Err(FileError::new(path, "there is no XML element in it")),
+        None => Err(FileError::new(path, "this is not a report: there is no XML element in it")),
     }
 }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 pub use operations::{OperationSettings, Usage};
 pub use runner::{CoverageSource, RunnerSettings, Template};
 
-use crate::{FileError, text};
+use crate::{FileError, excerpt, text};
 
 /// The file's name, at the project's root.
 pub const FILE_NAME: &str = "firstfail.toml";
@@ -57,6 +57,17 @@ impl Settings {
                 Ok(())
             }
         })?;
-        toml::from_str(&toml).map_err(|error| FileError::new(&path, error.to_string().trim_end()))
+        toml::from_str(&toml).map_err(|error| placed(&error, &toml, &path))
     }
+}
+
+/// The parser's own message leaves the key out, so this quotes its line.
+fn placed(error: &toml::de::Error, toml: &str, path: &Path) -> FileError {
+    let problem = error.message();
+    let Some(before) = error.span().and_then(|span| toml.get(..span.start)) else {
+        return FileError::new(path, problem);
+    };
+    let above = before.matches('\n').count();
+    let line = excerpt(toml.lines().nth(above).unwrap_or_default().trim());
+    FileError::at(path, above as u64 + 1, format!("in `{line}`: {problem}"))
 }

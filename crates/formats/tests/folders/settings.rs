@@ -28,7 +28,10 @@ fn unclear_usage_is_refused() {
         ("[operations.a]\ncount = 1\nprobability = 1", "either"),
         ("[operations.a]\ncount = 0", "no operation has"),
         ("[operations.a]\ntests = ['*']", "`a` needs a `probability` or a `count`"),
-        ("[operations.a]\ncount = 1\ntest = ['*']", "unknown field `test`"),
+        (
+            "[operations.a]\ncount = 1\ntest = ['*']",
+            "toml:3: in `test = ['*']`: unknown field `test`",
+        ),
         ("operations.a.count = 5\noperations.b.probability = 0.5", "`a` and `b` mix"),
         ("operations-file = 'usage.csv'\noperations.open.count = 5", "remove one"),
         ("operations-file = 'gone.csv'", "gone.csv"),
