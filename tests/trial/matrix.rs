@@ -146,6 +146,18 @@ fn patches_from_git_can_rename_files_and_none_reaches_outside_the_copy() {
 }
 
 #[test]
+fn plain_diffs_can_add_and_remove_files_and_a_removed_script_comes_back_executable() {
+    let project = Project::shell(&[("script", "bin/tool && test ! -e bin/new")]);
+    project.write("bin/tool", "true\n");
+    project.shell_out(
+        "chmod +x bin/tool; diff -u bin/tool /dev/null > ../patches/gone.diff || true
+        echo new | diff -u --label /dev/null --label bin/new /dev/null - > ../patches/new.diff || true",
+    );
+    project.trial(&[]);
+    assert_eq!(project.rows("faults.csv", 2), ["gone script", "new script"]);
+}
+
+#[test]
 fn the_users_repository_is_out_of_reach_even_from_a_git_hook() {
     let project = Project::shell(&[("stages", "touch made; git add made")]);
     project.commit("Start");

@@ -7,6 +7,7 @@ pub mod history_folder;
 pub mod junit;
 mod names;
 pub mod order_file;
+pub mod patch_file;
 pub mod plan_file;
 pub mod settings;
 pub mod suite_folder;

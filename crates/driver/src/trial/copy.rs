@@ -101,10 +101,10 @@ impl Copier<'_> {
     /// In the project's source or a dependency's, `/app` is text and not the project's folder.
     fn may_be_generated(&self, file: &Path) -> bool {
         let path = file.strip_prefix(&self.relocation.original).unwrap_or(file).to_string_lossy();
-        let in_packages = ["site-packages/", "node_modules/"]
+        let mut in_packages = ["site-packages/", "node_modules/"]
             .into_iter()
             .filter_map(|folder| path.rsplit_once(folder));
-        let is_dependency = { in_packages }.any(|(_, rest)| {
+        let is_dependency = in_packages.any(|(_, rest)| {
             rest.contains('/') && !rest.starts_with(".bin/") && !rest.ends_with("/direct_url.json")
         });
         !is_dependency && !self.tracked.contains(&*path)

@@ -94,10 +94,15 @@ impl Workshop {
     /// Calls `work` while the copy has `contents`.
     pub fn with<T>(&self, contents: &Contents, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let before = contents.keys().map(|path| (path.clone(), self.read(path))).collect();
+        // A script that a patch removes has to come back executable.
+        let paths = contents.keys().map(|path| self.relocation.copy.join(path));
+        let modes: Vec<_> =
+            paths.filter_map(|path| Some((path.metadata().ok()?.permissions(), path))).collect();
         fs::remove_file(self.folder.join(CLEAN))?;
         self.write(contents)?;
         let result = work();
         self.write(&before)?;
+        modes.into_iter().try_for_each(|(mode, path)| fs::set_permissions(path, mode))?;
         fs::write(self.folder.join(CLEAN), "")?;
         result
     }
