@@ -5,7 +5,6 @@ mod document;
 mod output;
 mod plots;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -22,14 +21,9 @@ fn main() -> ExitCode {
     let served = commands::act_as_worker().map(|outcome| outcome.map(|()| ExitCode::SUCCESS));
     match served.unwrap_or_else(|| commands::Arguments::parse().execute()) {
         Ok(code) => code,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
             ExitCode::from(OWN_ERROR)
         }
     }
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

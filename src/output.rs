@@ -1,8 +1,11 @@
-//! Results on standard output, for people or for programs.
+//! Results for people or for programs, and where they go.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 
+use anyhow::Context;
 pub use firstfail_core::wording::counted;
 use serde::Serialize;
 
@@ -21,21 +24,55 @@ pub trait Printable: Serialize {
 
 impl Format {
     pub fn print(self, result: &impl Printable) -> io::Result<()> {
-        let mut out = BufWriter::new(io::stdout().lock());
-        match self {
-            Self::Text => result.write_text(&mut out)?,
+        to_stdout(|out| match self {
+            Self::Text => result.write_text(out),
             Self::Json => {
-                serde_json::to_writer_pretty(&mut out, result)?;
-                writeln!(out)?;
+                serde_json::to_writer_pretty(&mut *out, result)?;
+                writeln!(out)
             }
-        }
-        out.flush()
+        })
     }
+}
+
+/// Lets `write` print. That its reader has had enough, as `head` soon has, is no error.
+pub fn to_stdout(
+    write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Writes a file that the user has named, and makes its folder.
+pub fn to_file(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    let written = fs::create_dir_all(folder_of(path)).and_then(|()| fs::write(path, contents));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Unlike [`Path::parent`], never empty.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Spells out the characters that would break a line, steer a terminal, reverse the text around
+/// them or make XML invalid.
+pub fn visible(text: impl AsRef<str>) -> String {
+    let is_unruly = |letter: char| {
+        letter.is_control()
+            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    let mut shown = String::with_capacity(text.as_ref().len());
+    for letter in text.as_ref().chars() {
+        if is_unruly(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+    }
+    shown
 }
 
 /// The first few of `names`, and how many more there are.
 pub fn some_of(names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
-    first_of(5, names.map(|name| format!("`{}`", name.as_ref())))
+    first_of(5, names.map(|name| format!("`{}`", visible(name))))
 }
 
 /// As [`some_of`], unquoted and at most `count`.
@@ -61,21 +98,6 @@ pub fn or_none(value: Option<impl ToString>) -> String {
     value.map_or_else(|| NO_VALUE.to_owned(), |value| value.to_string())
 }
 
-/// Writes rows in aligned columns. The last is not padded, which makes it the place for long ids.
-pub fn write_table(out: &mut dyn Write, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
-    const WIDEST: usize = 80;
-    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
-    let lines = || std::iter::once(&header).chain(rows);
-    let widest = |column: usize| lines().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..header.len() - 1).map(|at| widest(at).min(WIDEST)).collect();
-    for row in lines() {
-        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
-        let line = padded.collect::<String>() + &row[widths.len()];
-        writeln!(out, "{}", line.trim_end())?;
-    }
-    Ok(())
-}
-
 /// Tells the user, on standard error, something about a result.
 pub fn note(message: impl Display) {
     // There is nowhere to report that standard error is closed.
@@ -84,5 +106,5 @@ pub fn note(message: impl Display) {
 
 /// Tells the user that a result may not be what they expect.
 pub fn warn(message: impl Display) {
-    note(format_args!("warning: {message}"));
+    note(format_args!("warning: {}", visible(message.to_string())));
 }

@@ -7,6 +7,7 @@ mod text;
 
 pub use saving::Destinations;
 
+use crate::output::visible;
 use crate::plots::Plot;
 
 /// Headings, paragraphs, tables and plots. All its strings are plain text, never markup.
@@ -111,18 +112,4 @@ impl Table {
         let is_numeric = |column: usize| self.rows.iter().all(|row| is_quantity(&row[column]));
         (0..self.header.len()).map(is_numeric).collect()
     }
-}
-
-/// Spells out the characters that would break a line, steer a terminal, reverse the text around
-/// them or make XML invalid.
-pub fn visible(text: impl AsRef<str>) -> String {
-    let is_unruly = |letter: char| {
-        letter.is_control()
-            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    let mut shown = String::with_capacity(text.as_ref().len());
-    for letter in text.as_ref().chars() {
-        if is_unruly(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
-    }
-    shown
 }

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use super::{Block, Document, Table};
-use crate::output;
+
+/// A longer cell pushes the rest of its own row aside, and no other.
+const WIDEST: usize = 80;
 
 impl Document {
     /// Without its plots, and without its details unless `in_full`.
@@ -35,13 +37,20 @@ impl Document {
 }
 
 impl Table {
+    /// In aligned columns. The last is not padded, which makes it the place for long ids.
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         if !self.caption.is_empty() {
             writeln!(out, "{}:", self.caption)?;
         }
-        let header: Vec<&str> = self.header.iter().map(String::as_str).collect();
         let (rows, more) = self.abridged();
-        output::write_table(out, &header, rows)?;
+        let lines = || std::iter::once(&self.header).chain(rows);
+        let width = |at: usize| lines().map(|row| row[at].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..self.header.len() - 1).map(|at| width(at).min(WIDEST)).collect();
+        for row in lines() {
+            let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+            let line = padded.collect::<String>() + &row[widths.len()];
+            writeln!(out, "{}", line.trim_end())?;
+        }
         more.iter().try_for_each(|more| writeln!(out, "{more}"))
     }
 }

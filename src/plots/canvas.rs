@@ -5,8 +5,7 @@ use std::fmt::Display;
 use askama::filters::{Html, escape};
 
 use super::{Plot, Titles};
-use crate::document::visible;
-use crate::output::number;
+use crate::output::{number, visible};
 
 const WIDTH: f64 = 520.0;
 const TOP: f64 = 56.0;

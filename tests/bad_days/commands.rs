@@ -20,8 +20,8 @@ pub const SYNC: &str = "sync ../remote";
 pub const PLAN: &str = "plan --shards 2";
 pub const WITHOUT_THE_STORE: [&str; 4] =
     ["study ../suite", "trial --patches ../patches --out ../trial", "generate man", "help"];
-/// It compiles a crate, which takes longer than all of these tests together.
-const LEFT_OUT: &str = "demo";
+/// It needs no project, but the user's cargo, and so has a test of its own.
+pub const DEMO: &str = "demo";
 
 pub fn all() -> Vec<&'static str> {
     [&RUNNING[..], &NEEDING_THE_STORE, &[SYNC, PLAN], &WITHOUT_THE_STORE].concat()
@@ -48,7 +48,7 @@ fn no_command_is_forgotten_here() {
         .flat_map(|it| it.split_whitespace().next())
         .collect();
     let mut known: Vec<_> =
-        all().into_iter().flat_map(|it| it.split(' ').next()).chain([LEFT_OUT]).collect();
+        all().into_iter().flat_map(|it| it.split(' ').next()).chain([DEMO]).collect();
     listed.sort_unstable();
     known.sort_unstable();
     assert_eq!(known, listed);

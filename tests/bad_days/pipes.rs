@@ -1,6 +1,7 @@
 //! Nobody reads what a command prints.
 
 use std::io::PipeWriter;
+use std::process::Command;
 
 use crate::commands;
 use crate::machine::{Machine, Ran};
@@ -28,6 +29,14 @@ fn every_command_ends_quietly_on_a_closed_pipe() {
             assert!(ran.code == Some(0) && is_quiet, "{words}: {ran:?}");
         }
     }
+}
+
+#[test]
+fn the_demo_finds_its_failure_both_ways_with_nobody_reading() {
+    let mut demo = Command::new(env!("CARGO_BIN_EXE_firstfail"));
+    // Unoptimized, its tests take long on purpose.
+    demo.arg(commands::DEMO).env("CARGO_PROFILE_TEST_OPT_LEVEL", "2");
+    assert_eq!(demo.stdout(closed_pipe()).stderr(closed_pipe()).status().unwrap().code(), Some(0));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn replay_says_when_it_has_nothing_to_measure() {
         with_history("1,a,pass,1\n").text("replay past").starts_with("No test failed in 1 run")
     );
     let refusal = with_history("1,a,fail,1\n").complaint("replay past -t acov-stat", 2);
-    assert!(refusal.contains("a replay knows only earlier verdicts"), "{refusal}");
+    assert!(refusal.contains("changed paths; choose from risk, "), "{refusal}");
 }
 
 fn with_suite() -> Project {

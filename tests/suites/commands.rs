@@ -40,6 +40,29 @@ fn the_help_of_order_names_every_technique() {
 }
 
 #[test]
+fn no_name_can_steer_the_terminal() {
+    let folder = Folder::with(&[
+        ("tests.csv", "test\nA\x1b\nB\x1b\n"),
+        ("coverage.txt", "1\n\n"),
+        ("units.csv", "unit,file,line\n1,x\x1b,1\n2,x\x1b,2\n"),
+        ("changes.csv", "change,file,line,kind\nv,x\x1b,1,modified\nv,x\x1b,2,modified\n"),
+    ]);
+    let said = ["show", "why --suite", "why A --suite"].map(|it| folder.run(it, &[]).stdout);
+    for text in said.into_iter().chain([folder.run("minimize", &[]).stderr]) {
+        assert!(text.contains(r"\u{1b}") && !text.contains('\x1b'), "{text}");
+    }
+}
+
+#[test]
+fn markdown_finds_its_plots_from_any_folder() {
+    let folder = three_tests();
+    folder.run("score --order - --markdown a/../b/s.md --svg c#1", &["T1", "T2", "T3"]);
+    let markdown = std::fs::read_to_string(folder.path.join("b/s.md")).unwrap();
+    assert!(markdown.contains("(<../c%231/coverage.svg>)"), "{markdown}");
+    assert!(folder.path.join("c#1/coverage.svg").exists());
+}
+
+#[test]
 fn a_search_says_whether_its_order_is_optimal() {
     let folder = three_tests();
     assert_eq!(folder.json("order --technique best-ce", &[])["proven_optimal"], true);

@@ -9,9 +9,9 @@ use super::Common;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Build a suite folder with a fault matrix from your own project
+    /// Find out which of your tests reveal which faults, and write that as a suite folder
     Trial(trial::Arguments),
-    /// Compare the techniques on suite folders, as Goel's thesis did
+    /// Compare the techniques on suite folders with known faults, and recommend one
     Study(study::Arguments),
     /// Show the last run and the health of the project's tests
     Report(report::Arguments),

@@ -137,7 +137,7 @@ impl Writer {
         };
         let changed = match changed_files.as_slice() {
             [] => "Nothing had changed.".to_owned(),
-            files => format!("Changed: {}.", output::some_of(files.iter()).replace('`', "")),
+            files => format!("Changed: {}.", output::first_of(5, files.iter().cloned())),
         };
         let moved = counted(run.order.iter().filter(|step| step.moved).count(), "test");
         self.document
@@ -166,7 +166,7 @@ impl Writer {
         let Some(gaps) = &report.uncovered else {
             return self
                 .document
-                .paragraph("No line coverage is known; firstfail record takes it.");
+                .paragraph("No line coverage is known; `firstfail record` takes it.");
         };
         let (files, lines): (Vec<_>, Vec<_>) = gaps.iter().partition(|gap| gap.lines.is_empty());
         if lines.is_empty() {

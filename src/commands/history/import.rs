@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use firstfail_driver::Project;
-use firstfail_driver::import::{self, Grouping, ImportedCoverage, ImportedRun};
-use serde::Serialize;
+use firstfail_driver::import::{self, Grouping, Imported, ImportedCoverage, ImportedRun};
 
 use crate::commands::Common;
 use crate::output::{self, Printable, counted};
@@ -30,25 +29,6 @@ enum Runs {
     PerFile,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    reports: usize,
-    tests: usize,
-    added: usize,
-    runs: Vec<Run>,
-    coverage: Option<ImportedCoverage>,
-}
-
-#[derive(Serialize)]
-struct Run {
-    run: String,
-    passed: usize,
-    failed: usize,
-    flaky: usize,
-    skipped: usize,
-    seconds: f64,
-}
-
 impl Arguments {
     pub fn execute(self, common: &Common) -> anyhow::Result<()> {
         let grouping = self.runs.map(|runs| match runs {
@@ -59,28 +39,14 @@ impl Arguments {
         let project = Project::find(common.store.as_deref())?;
         let imported = import::import(&project, &self.paths, grouping)?;
         imported.warnings.iter().for_each(output::warn);
-        let run = |ImportedRun { id, passed, failed, flaky, skipped, seconds }| Run {
-            run: id,
-            passed,
-            failed,
-            flaky,
-            skipped,
-            seconds,
-        };
-        Ok(common.format.print(&Summary {
-            reports: imported.reports,
-            tests: imported.tests,
-            added: imported.added,
-            runs: imported.runs.into_iter().map(run).collect(),
-            coverage: imported.coverage,
-        })?)
+        Ok(common.format.print(&imported)?)
     }
 }
 
-impl Printable for Summary {
+impl Printable for Imported {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.reports > 0 || self.coverage.is_none() {
-            self.write_runs(out)?;
+            write_runs(self, out)?;
         }
         let Some(ImportedCoverage { reports, tests, files, lines }) = self.coverage else {
             return Ok(());
@@ -96,31 +62,26 @@ impl Printable for Summary {
     }
 }
 
-impl Summary {
-    fn write_runs(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (reports, runs) = (counted(self.reports, "report"), counted(self.runs.len(), "run"));
-        write!(out, "Read {reports} as {runs} of {}", counted(self.tests, "test"))?;
-        let total = |count: fn(&Run) -> usize| self.runs.iter().map(count).sum::<usize>();
-        let verdicts = [
-            (total(|run| run.passed), "passed"),
-            (total(|run| run.failed), "failed"),
-            (total(|run| run.flaky), "flaky"),
-            (total(|run| run.skipped), "skipped"),
-        ];
-        let mut separator = ':';
-        for (count, verdict) in verdicts.into_iter().filter(|&(count, _)| count > 0) {
-            write!(out, "{separator} {count} {verdict}")?;
-            separator = ',';
-        }
-        writeln!(out, ".")?;
-        match (self.added, self.runs.len() - self.added) {
-            (added, 0) => writeln!(out, "Added {} to the store.", counted(added, "run")),
-            (added, rest) => writeln!(
-                out,
-                "Added {} to the store; {} there already, or older than it keeps.",
-                counted(added, "run"),
-                if rest == 1 { "1 was".to_owned() } else { format!("{rest} were") }
-            ),
-        }
+fn write_runs(imported: &Imported, out: &mut dyn Write) -> io::Result<()> {
+    let Imported { reports, runs, added, tests, .. } = imported;
+    let (reports, tests) = (counted(*reports, "report"), counted(*tests, "test"));
+    write!(out, "Read {reports} as {} of {tests}", counted(runs.len(), "run"))?;
+    let total = |count: fn(&ImportedRun) -> usize| runs.iter().map(count).sum::<usize>();
+    let verdicts = [
+        (total(|run| run.passed), "passed"),
+        (total(|run| run.failed), "failed"),
+        (total(|run| run.flaky), "flaky"),
+        (total(|run| run.skipped), "skipped"),
+    ];
+    let mut separator = ':';
+    for (count, verdict) in verdicts.into_iter().filter(|&(count, _)| count > 0) {
+        write!(out, "{separator} {count} {verdict}")?;
+        separator = ',';
+    }
+    write!(out, ".\nAdded {} to the store", counted(*added, "run"))?;
+    match runs.len() - added {
+        0 => writeln!(out, "."),
+        1 => writeln!(out, "; 1 was there already, or older than it keeps."),
+        rest => writeln!(out, "; {rest} were there already, or older than it keeps."),
     }
 }

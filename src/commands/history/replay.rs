@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 use firstfail_core::history::replay::{self, Replay, Savings};
-use firstfail_core::{Suite, Technique};
+use firstfail_core::{RankError, Suite, Technique};
 use firstfail_formats::history_folder;
 use firstfail_formats::table::TableWriter;
 use serde::Serialize;
@@ -19,7 +19,6 @@ use crate::plots::{self, Axis, Curve, Titles};
 
 /// Shares of a run's time, in percent.
 const BUDGETS: [u32; 5] = [1, 5, 10, 25, 50];
-const WITHOUT_COVERAGE: &str = "a replay knows only earlier verdicts, times and changed paths";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -74,7 +73,7 @@ impl Arguments {
         );
         let named = self.technique.as_slice();
         let techniques = if named.is_empty() { &replay::TECHNIQUES } else { named };
-        let savings = replay::compare(&suite, techniques, self.seed).context(WITHOUT_COVERAGE)?;
+        let savings = replay::compare(&suite, techniques, self.seed).map_err(unfit)?;
         if let Some(path) = &self.orders {
             write_orders(path, &suite, techniques[0], self.seed)?;
         }
@@ -88,10 +87,19 @@ impl Arguments {
     }
 }
 
+/// The error's own remedy, to supply coverage, would not help.
+fn unfit(error: RankError) -> anyhow::Error {
+    let RankError::Needs(technique, _) = error else { return error.into() };
+    anyhow!(
+        "`{technique}` needs coverage, but a replay knows only earlier verdicts, times and changed paths; choose from {}",
+        replay::TECHNIQUES.map(Technique::name).join(", ")
+    )
+}
+
 fn write_orders(path: &Path, suite: &Suite, technique: Technique, seed: u64) -> anyhow::Result<()> {
     let mut table = TableWriter::create(path, &["run", "test"])?;
     for moment in Replay::new(suite) {
-        for position in moment.order(technique, seed).context(WITHOUT_COVERAGE)? {
+        for position in moment.order(technique, seed).map_err(unfit)? {
             let test = moment.run.outcomes[position as usize].test;
             table.row(&[&moment.run.id, &suite.tests[test as usize].id])?;
         }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::wording::{duration, lines as line_numbers};
 use crate::commands::Common;
 use crate::commands::suites::load;
-use crate::output::{self, Printable, counted};
+use crate::output::{self, Printable, counted, visible};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,7 +24,7 @@ pub struct Arguments {
     /// A suite folder [default: the project's store]
     #[arg(long, value_name = "DIR")]
     suite: Option<PathBuf>,
-    /// The change to rank for [default: the only one]
+    /// The change to rank for, by its id in changes.csv [default: the suite's only one]
     #[arg(long, value_name = "ID")]
     change: Option<String>,
 }
@@ -149,10 +149,9 @@ fn reasons(explanation: &Explanation, runs: u32) -> (Vec<Reason>, String) {
 impl Printable for Why<'_> {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.in_full {
-            for (test, gap) in
-                self.tests.iter().zip([""].into_iter().chain(std::iter::repeat("\n")))
-            {
-                writeln!(out, "{gap}{}", test.test)?;
+            for (at, test) in self.tests.iter().enumerate() {
+                let gap = if at == 0 { "" } else { "\n" };
+                writeln!(out, "{gap}{}", visible(test.test))?;
                 let place = if test.moves { "" } else { "; `run` has no reason to move it" };
                 writeln!(
                     out,
@@ -160,7 +159,7 @@ impl Printable for Why<'_> {
                     test.rank, self.total, test.stakes
                 )?;
                 for Reason { reason, share } in &test.reasons {
-                    writeln!(out, "{:>6.1}%  {reason}", 100.0 * share)?;
+                    writeln!(out, "{:>6.1}%  {}", 100.0 * share, visible(reason))?;
                 }
             }
             return Ok(());
@@ -173,6 +172,7 @@ impl Printable for Why<'_> {
         writeln!(out, "There is a reason to move {moved} of {total}.\n")?;
         let width = self.tests.len().to_string().len();
         for Test { rank, test, summary, .. } in &self.tests {
+            let (test, summary) = (visible(test), visible(summary));
             writeln!(out, "{rank:>width$}  {test}\n{:width$}    {summary}", "")?;
         }
         self.write_uncovered(out)
@@ -196,7 +196,7 @@ impl Why<'_> {
             writeln!(out, "\nChanged lines that no test covers:")?;
         }
         for Uncovered { file, function, lines } in lines {
-            let place = wording::place(risk::Place { file, function });
+            let place = visible(wording::place(risk::Place { file, function }));
             writeln!(out, "  {place}, {}", line_numbers(lines))?;
         }
         if !files.is_empty() {

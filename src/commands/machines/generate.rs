@@ -1,7 +1,7 @@
 //! `firstfail generate`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -9,6 +9,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::commands::{self, Common};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,6 +46,6 @@ impl Arguments {
                 .and_then(|()| clap_mangen::generate_to(command, &folder))
                 .with_context(|| format!("cannot write to {}", folder.display()))?,
         }
-        Ok(io::stdout().write_all(&text)?)
+        Ok(output::to_stdout(|out| out.write_all(&text))?)
     }
 }

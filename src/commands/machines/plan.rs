@@ -1,10 +1,8 @@
 //! `firstfail plan`.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
 use firstfail_core::running::Shard;
 use firstfail_driver::Project;
@@ -30,10 +28,8 @@ impl Arguments {
         let mut json = Vec::new();
         plan.write(&mut json)?;
         match &self.out {
-            Some(path) => {
-                save(path, &json).with_context(|| format!("cannot write {}", path.display()))?
-            }
-            None => io::stdout().write_all(&json)?,
+            Some(path) => output::to_file(path, json)?,
+            None => output::to_stdout(|out| out.write_all(&json))?,
         }
         let seconds = || plan.shards.iter().map(|shard| shard.seconds);
         let (total, slowest) = (seconds().sum::<f64>(), seconds().fold(0.0, f64::max));
@@ -45,9 +41,4 @@ impl Arguments {
         }
         Ok(())
     }
-}
-
-fn save(path: &Path, json: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, json)
 }

@@ -79,7 +79,10 @@ impl Printable for Summary {
             match *moved {
                 None => {}
                 Some(Moved { changed: false, .. }) => write!(out, "{verb} nothing new. ")?,
-                Some(Moved { runs: 0, .. }) => write!(out, "{verb} news of tests, but no run. ")?,
+                Some(Moved { runs: 0, .. }) => write!(
+                    out,
+                    "{verb} no new run, only details of tests, such as their coverage. "
+                )?,
                 Some(Moved { runs, .. }) => write!(out, "{verb} {}. ", counted(runs, "run"))?,
             }
         }

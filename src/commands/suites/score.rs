@@ -22,7 +22,7 @@ use crate::plots::{self, Axis, Curve, Plot, Titles};
 pub struct Arguments {
     /// A suite folder [default: the project's store]
     suite: Option<PathBuf>,
-    /// A file of test ids, one a line, or a .csv file with a `test` column; `-` is standard
+    /// A file of test ids, one a line, or a table with a `test` column; `-` is standard
     /// input. Repeat it to compare orders
     #[arg(long = "order", value_name = "FILE", required = true)]
     orders: Vec<PathBuf>,
@@ -79,10 +79,9 @@ impl Arguments {
         let from_stdin = self.orders.iter().filter(|path| *path == Path::new(order_file::STDIN));
         ensure!(from_stdin.count() <= 1, "only one order can come from standard input");
         let suite = load::suite(self.suite.as_deref(), common)?;
-        let change = if self.change.is_some() {
-            load::change(&suite, self.change.as_deref())?
-        } else {
-            None
+        let change = match self.change.as_deref() {
+            None => None,
+            named => load::change(&suite, named)?,
         };
         let algorithm = self.fault_cost.map(|algorithm| match algorithm {
             Algorithm::First => FaultCost::Algorithm1,

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::load;
 use crate::commands::Common;
-use crate::output::{NO_VALUE, Printable, counted, number, some_of, write_table};
+use crate::document::Table;
+use crate::output::{NO_VALUE, Printable, counted, number, or_none, some_of};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -159,11 +160,14 @@ impl<'a> ShownFault<'a> {
 impl Printable for Shown<'_> {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         self.write_summary(out)?;
-        let or_none = |text: Option<String>| text.unwrap_or_else(|| NO_VALUE.into());
         // Ids go last: they can be very long.
         let tests = self.tests.iter().map(|test| {
-            let covers = or_none(test.covers.map(|count| count.to_string()));
-            vec![number(test.cost), number(test.criticality), covers, test.test.into()]
+            vec![
+                number(test.cost),
+                number(test.criticality),
+                or_none(test.covers),
+                test.test.into(),
+            ]
         });
         write_section(out, &["cost", "criticality", "covers", "test"], tests.collect())?;
         let operations = self.operations.iter().map(|operation| {
@@ -193,7 +197,7 @@ impl Printable for Shown<'_> {
 fn write_section(out: &mut dyn Write, header: &[&str], rows: Vec<Vec<String>>) -> io::Result<()> {
     if !rows.is_empty() {
         writeln!(out)?;
-        write_table(out, header, &rows)?;
+        Table::new("", header, rows).write_text(out)?;
     }
     Ok(())
 }

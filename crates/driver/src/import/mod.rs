@@ -15,11 +15,12 @@ use firstfail_core::history::Status;
 use firstfail_formats::coverage::FORMATS;
 use firstfail_store::RunRecord;
 pub use grouping::Grouping;
+use serde::Serialize;
 
 use crate::Project;
 
 /// What an import read and what it added.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Imported {
     /// The JUnit files read.
     pub reports: usize,
@@ -32,13 +33,15 @@ pub struct Imported {
     /// The per-test coverage that was added.
     pub coverage: Option<ImportedCoverage>,
     /// For the user.
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
 /// One run's verdicts.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct ImportedRun {
     /// Its id in the store, which depends only on its reports' contents.
+    #[serde(rename = "run")]
     pub id: String,
     /// Tests that passed.
     pub passed: usize,
@@ -64,9 +67,7 @@ pub fn import(
     let (junit, coverage) = find::sort_out(find::candidates(paths)?);
     let mut files = reading::read(junit, &mut warnings)?;
     if files.is_empty() && coverage.is_empty() {
-        bail!(
-            "found no JUnit report and no coverage report: no `.xml` file there has a `testsuites` or `testsuite` root, and none is {FORMATS}"
-        );
+        bail!("found no report there: neither JUnit XML in a `.xml` file, nor {FORMATS}");
     }
     identify::python_tests(project, &mut files, &mut warnings)?;
     let reports = files.len();

@@ -27,16 +27,16 @@ use crate::output::Printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Suite folders with faults.csv, one a subject. Each of a suite's changes is a version
+    /// Suite folders with faults.csv, as `trial` writes them: one for each program
     #[arg(value_name = "SUITE", required = true)]
     suites: Vec<PathBuf>,
     /// The techniques to set beside random and native [default: all that the data allows]
     #[arg(long, short, value_name = "NAME", value_delimiter = ',')]
     technique: Vec<Technique>,
-    /// The class of faults that answers the questions [default: the hardest that has a fault]
+    /// The faults on which to answer the research questions [default: the hardest there are]
     #[arg(long, value_enum, value_name = "CLASS")]
     hardness: Option<ClassName>,
-    /// Take each fault for a version of its own
+    /// Treat each fault as a version of its own; otherwise each change is one
     #[arg(long)]
     each_fault: bool,
     /// Add the class `all`, with the faults that over 20% of the tests reveal

@@ -9,11 +9,10 @@ use firstfail_driver::trial::{Findings, Outcome, Progress, Unfit};
 use serde::Serialize;
 
 use crate::commands::history::wording::duration;
-use crate::commands::running::lines::plain;
-use crate::output::{Printable, counted, note, some_of, warn};
+use crate::output::{Printable, counted, note, some_of, visible, warn};
 
 pub fn tell(progress: Progress) {
-    note(plain(&match progress {
+    note(visible(match progress {
         Progress::Warning(warning) => return warn(warning),
         Progress::Resuming => "going on with the earlier trial".to_owned(),
         Progress::Outdated => {
@@ -153,12 +152,7 @@ impl Printable for Summary {
                 Unfit::Unlisted => "its id changes",
                 Unfit::Skipped => "skipped",
             };
-            writeln!(
-                out,
-                "Test set aside, {why} ({}): {}",
-                tests.len(),
-                plain(&some_of(tests.iter()))
-            )?;
+            writeln!(out, "Test set aside, {why} ({}): {}", tests.len(), some_of(tests.iter()))?;
         }
         if self.faults > 0 {
             writeln!(out, "Next: firstfail study {}", self.folder)?;

@@ -3,7 +3,6 @@
 mod lines;
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use firstfail_core::running::Budget;
@@ -29,19 +28,19 @@ pub fn act_as_worker() -> Option<anyhow::Result<()>> {
     after_help = "It works in a copy of the project. Run it again to go on after an interruption."
 )]
 pub struct Arguments {
-    /// Undo, one at a time, the source changes of the latest N commits that have some
-    #[arg(long, value_name = "N", group = "faults")]
-    revert: Option<NonZeroUsize>,
-    /// Try each .patch or .diff file in a folder; those in one subfolder make one version
+    /// Take faults from the latest N commits that changed source code, by undoing one at a time
+    #[arg(long, value_name = "N", group = "faults", value_parser = clap::value_parser!(u16).range(1..))]
+    revert: Option<u16>,
+    /// Take faults from the .patch and .diff files in a folder; a subfolder makes one version
     #[arg(long, value_name = "DIR", group = "faults")]
     patches: Option<PathBuf>,
     /// The suite folder to write
     #[arg(long, value_name = "SUITE")]
     out: PathBuf,
-    /// A shell command that builds what the test command needs, as CTest does
+    /// A shell command to run before the tests each time, if the test command builds nothing itself
     #[arg(long, value_name = "COMMAND")]
     build: Option<OsString>,
-    /// When a test counts as hanging [default: 10s more than five times the slowest]
+    /// When a test counts as hanging [default: five times the slowest test, plus 10s]
     #[arg(long, value_name = "TIME", value_parser = seconds)]
     timeout: Option<f64>,
     /// Run only the tests that a patch can reach
@@ -66,7 +65,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self, common: &Common) -> anyhow::Result<()> {
-        let reverts = self.revert.map(|count| Faults::Reverts(count.get()));
+        let reverts = self.revert.map(|count| Faults::Reverts(count.into()));
         let options = Options {
             faults: reverts.or(self.patches.map(Faults::Patches)).expect("clap requires one"),
             out: self.out,

@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use firstfail_driver::Summary;
 
-use crate::commands::running::lines::plain;
+use crate::output::visible;
 
 /// GitHub shows no more of one kind for a step.
 const MOST: usize = 10;
@@ -55,5 +55,5 @@ fn definition(test: &str, source: &str) -> Option<usize> {
 
 /// With its line breaks spelt out, a text cannot end the command and start another.
 fn data(text: &str) -> String {
-    plain(text).replace('%', "%25")
+    visible(text).replace('%', "%25")
 }

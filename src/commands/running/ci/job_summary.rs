@@ -3,6 +3,7 @@
 use firstfail_driver::{Options, Summary};
 
 use crate::commands::running::lines;
+use crate::output::visible;
 
 /// These keep a summary far below GitHub's limit of 1 MiB for a step.
 const MOST_NAMED: usize = 50;
@@ -45,5 +46,5 @@ pub fn of(summary: &Summary, options: &Options) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    lines::plain(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

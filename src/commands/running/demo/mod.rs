@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use self::wait::Wait;
 use crate::commands::Common;
+use crate::document::Table;
 use crate::output::{self, Printable};
 
 /// The manifest has another name here, so that cargo packages the folder as plain files.
@@ -76,7 +77,7 @@ fn command(root: &Path, program: &Path, arguments: &[&str]) -> Command {
 }
 
 fn quietly(command: &mut Command) -> Result<()> {
-    let output = command.output().context("the demo needs cargo")?;
+    let output = command.output().context("cannot start a step of the demo")?;
     ensure!(
         output.status.success(),
         "a step of the demo failed:\n{}",
@@ -88,12 +89,12 @@ fn quietly(command: &mut Command) -> Result<()> {
 impl Printable for Comparison {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let row = |wait: &Wait, command: &str| {
-            vec![command.to_owned(), format!("{:.2} s", wait.seconds), wait.test.clone()]
+            [command.to_owned(), format!("{:.2} s", wait.seconds), wait.test.clone()]
         };
         let rows =
             [row(&self.bare, "cargo test"), row(&self.firstfail, "firstfail run -x -- cargo test")];
         writeln!(out)?;
-        output::write_table(out, &["command", "wait", "first failure"], &rows)?;
+        Table::new("", ["command", "wait", "first failure"], rows).write_text(out)?;
         writeln!(
             out,
             "\nThe bare command's wait was {:.1} times firstfail's.",

@@ -7,6 +7,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::commands::running::lines;
+
 #[derive(Serialize)]
 pub struct Wait {
     pub seconds: f64,
@@ -32,7 +34,7 @@ impl Wait {
                     Some(Self { seconds: start.elapsed().as_secs_f64(), test: test.to_owned() });
             }
             if ours.is_some() || line.starts_with("firstfail: ") {
-                eprintln!("    {line}");
+                lines::write(&format!("    {line}\n"));
             }
         }
         child.wait()?;
