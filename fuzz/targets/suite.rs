@@ -1,4 +1,4 @@
-//! Suite folders and orders: a folder is refused, or its export reads back the same.
+//! Suite folders, history folders and orders: a folder is refused, or its export reads back the same.
 //!
 //! An input holds several files. Each starts with `@`, its name and a line end.
 
@@ -12,7 +12,10 @@ use firstfail_formats::suite_folder;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    fs::write(folder.join("tests.csv"), "test\nA\nB\n").unwrap();
+    // Without tests.csv, it is a history folder.
+    if !input.starts_with(b"@history") {
+        fs::write(folder.join("tests.csv"), "test\nA\nB\n").unwrap();
+    }
     for file in input.split(|&byte| byte == b'@') {
         let Some(end) = file.iter().position(|&byte| byte == b'\n') else { continue };
         let name = String::from_utf8_lossy(&file[..end]).replace('/', "");
@@ -29,6 +32,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let again = suite_folder::read(export.path()).unwrap();
     assert_eq!((again.tests, again.faults), (suite.tests, suite.faults));
     assert_eq!((again.history, again.profile), (suite.history, suite.profile));
+    assert_eq!((again.changes, again.reads), (suite.changes, suite.reads));
+    assert_eq!(again.source, suite.source);
     let sizes = |rows: Option<_>| {
         rows.map(|rows: firstfail_core::Rows| Vec::from_iter(rows.iter().map(<[_]>::len)))
     };

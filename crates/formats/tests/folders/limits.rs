@@ -8,7 +8,7 @@ use firstfail_formats::settings::Settings;
 use firstfail_formats::{FileError, coverage, junit, suite_folder};
 
 use crate::coverage_reports::gzip;
-use crate::workbooks::workbook;
+use crate::xlsx::workbook;
 use crate::{assert_mentions, folder};
 
 const CAPPED: &str = "FIRSTFAIL_TEST_IS_CAPPED";

@@ -11,6 +11,7 @@ mod orders;
 mod settings;
 mod untidy;
 mod workbooks;
+mod xlsx;
 
 use firstfail_core::Suite;
 use firstfail_formats::suite_folder;

@@ -37,7 +37,8 @@ pub struct Gathered<'a> {
 
 impl<'a> Gathered<'a> {
     pub fn read(project: &'a Project, tree: &'a Tree, reports: &'a [Candidate]) -> Result<Self> {
-        let (mut gathered, mut locator) = (Self::default(), Locator::new(project.root(), tree));
+        let mut locator = Locator::new(project.root(), tree.digests().map(|(file, _)| file));
+        let mut gathered = Self::default();
         for reports in reports.chunks(AT_ONCE) {
             let read: Vec<_> = reports.par_iter().map(|it| coverage::read(&it.path)).collect();
             for (report, sections) in reports.iter().zip(read) {

@@ -8,7 +8,6 @@ use std::fs;
 use std::path::Path;
 
 use firstfail_formats::coverage::{Section, paths};
-use firstfail_store::Tree;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const LONGEST_PATH: usize = 4096;
@@ -36,7 +35,6 @@ struct Match<'a> {
 
 pub struct Locator<'a> {
     root: &'a Path,
-    tree: &'a Tree,
     by_name: FxHashMap<&'a str, Vec<&'a str>>,
     /// Each Go module's import path and folder, innermost first.
     modules: Vec<(String, &'a str)>,
@@ -44,13 +42,13 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(root: &'a Path, tree: &'a Tree) -> Self {
+    pub fn new(root: &'a Path, files: impl Iterator<Item = &'a str>) -> Self {
         let mut by_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        for (file, _) in tree.digests() {
+        for file in files {
             by_name.entry(file_name(file)).or_default().push(file);
         }
         let module = |&file: &&'a str| {
-            let text = String::from_utf8(tree.text(file)?).ok()?;
+            let text = fs::read_to_string(root.join(file)).ok()?;
             let rest = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
             let name = rest.split_whitespace().next()?.trim_matches('"');
             Some((format!("{name}/"), file.strip_suffix("go.mod")?))
@@ -58,7 +56,7 @@ impl<'a> Locator<'a> {
         let mut modules: Vec<_> =
             by_name.get("go.mod").into_iter().flatten().filter_map(module).collect();
         modules.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-        Self { root, tree, by_name, modules, matches: FxHashMap::default() }
+        Self { root, by_name, modules, matches: FxHashMap::default() }
     }
 
     /// For each file of `section`. `near` is a path in the project close to where its tool ran.
@@ -122,7 +120,7 @@ impl<'a> Locator<'a> {
             found.iter_mut().for_each(|it| it.is_certain = true);
         } else if let Some(here) = here {
             // Another file on this machine counts only as an installed or built copy.
-            found.retain(|it| self.is_copy(&here, it.file));
+            found.retain(|it| is_copy(&here, &self.root.join(it.file)));
         }
         // A project may have thousands of files called `__init__.py`.
         let longest = found.iter().map(|it| it.shared).max().unwrap_or(0);
@@ -131,11 +129,6 @@ impl<'a> Locator<'a> {
             it.shared == longest || Some(it.shared) == next && it.shared == it.file.len()
         });
         found
-    }
-
-    fn is_copy(&self, path: &Path, file: &str) -> bool {
-        let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
-        size(path) == size(&self.root.join(file)) && fs::read(path).ok() == self.tree.text(file)
     }
 }
 
@@ -146,6 +139,11 @@ impl<'a> Match<'a> {
     {
         (&path[..path.len() - self.shared], &self.file[..self.file.len() - self.shared])
     }
+}
+
+fn is_copy(one: &Path, other: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    size(one) == size(other) && fs::read(one).ok() == fs::read(other).ok()
 }
 
 fn file_name(path: &str) -> &str {
