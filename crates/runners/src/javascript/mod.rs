@@ -19,7 +19,7 @@ pub use self::invocation::recognize;
 use self::records::Recording;
 use crate::cache::{self, Embedded, embed};
 use crate::plugin::Server;
-use crate::process::Grouping;
+use crate::process::{Grouping, heed_ctrl_c};
 use crate::state::State;
 use crate::{Capabilities, Conductor, Ending, Pass, Runner, TestCommand, was_interrupted};
 
@@ -101,6 +101,7 @@ impl Runner for JavaScript {
     }
 
     fn execute(&self, pass: &Pass, conductor: &mut dyn Conductor) -> Result<Ending> {
+        heed_ctrl_c();
         let name = self.name();
         let server = Server::start().context("cannot make a temporary folder")?;
         let mut command = self

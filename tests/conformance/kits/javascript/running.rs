@@ -1,5 +1,7 @@
 //! Workers, retries, and the runners' own memory of the last run.
 
+use std::os::unix::process::CommandExt;
+
 use serde_json::json;
 
 use super::*;
@@ -87,6 +89,22 @@ fn a_lost_worker_and_an_unhandled_error_fail_their_files(kit: &'static JavaScrip
     kit.write_test(&project, "rejects", rejecting);
     kit.configure(&project, json!({}), json!({"isolate": true, "pool": "forks"}));
     project.run("").fails().says("2 failed");
+}
+
+#[test]
+fn a_background_job_heeds_ctrl_c_as_node_does() {
+    let Some(kit) = jest() else { return };
+    let project = Project::new(kit, &[]);
+    let interrupting = "test('it', async () => {
+          await support.log('it');
+          process.kill(0, 'SIGINT');
+          await support.sleep(600_000);
+        });";
+    kit.write_test(&project, "interrupts", interrupting);
+    let ignoring = ["env", "--ignore-signal=INT"].map(String::from);
+    let mut command = project.prepare(&[&ignoring[..], &project.words("run")].concat());
+    let ran = project.outcome(command.process_group(0).output().unwrap());
+    ran.fails().says("interrupted").never_says("FAILED");
 }
 
 crate::scenarios!([jest, vitest]:
