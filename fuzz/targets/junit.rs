@@ -13,6 +13,6 @@ libfuzzer_sys::fuzz_target!(|report: &[u8]| {
     let mut ids = HashSet::new();
     for (id, result) in report.results.drain() {
         assert!(!id.is_empty() && ids.insert(id));
-        assert!(result.seconds.is_none_or(|seconds| seconds.is_finite() && seconds >= 0.0));
+        assert!(result.seconds().is_none_or(|seconds| seconds.is_finite() && seconds >= 0.0));
     }
 });

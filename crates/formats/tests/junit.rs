@@ -24,7 +24,7 @@ fn verdicts(report: &Report) -> Vec<(&str, Status)> {
 }
 
 fn times(report: &Report) -> Vec<Option<f64>> {
-    report.results.values().map(|result| result.seconds).collect()
+    report.results.values().map(|result| result.seconds()).collect()
 }
 
 #[test]

@@ -25,7 +25,9 @@ pub fn unpack<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
 pub fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
     compressor.include_checksum(true)?;
-    Ok(compressor.compress(bytes)?)
+    let mut frame = compressor.compress(bytes)?;
+    frame.shrink_to_fit();
+    Ok(frame)
 }
 
 /// The length that [`inflate`] would give, at most.

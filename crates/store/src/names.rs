@@ -47,10 +47,13 @@ pub fn replace(store: &Connection, names: &[String]) -> Result<()> {
 pub fn number<T>(store: &Connection, wanted: &IdList<T>) -> Result<Vec<u32>> {
     let index = wanted.index();
     let (mut numbers, mut next, mut last_page) = (vec![UNNUMBERED; wanted.len()], 0, Vec::new());
+    let mut guess = 0;
     for page in fetch(store)? {
         last_page = blob::inflate(&page)?;
         for name in blob::unpack::<Vec<&str>>(&last_page)? {
-            index.find(name).inspect(|&first| numbers[first as usize] = next);
+            if let Some(first) = index.find(name, guess) {
+                (numbers[first as usize], guess) = (next, first + 1);
+            }
             next += 1;
         }
     }

@@ -47,10 +47,10 @@ pub fn date(mut runs: Vec<Undated>) -> Vec<RunRecord> {
 
 /// A test without a time takes the middle one of its run.
 fn outcomes(results: IdList<TestResult>) -> IdList<TestOutcome> {
-    let is_untimed = results.values().any(|result| result.seconds.is_none());
-    let times = results.values().filter_map(|result| result.seconds);
+    let is_untimed = results.values().any(|result| result.seconds().is_none());
+    let times = results.values().filter_map(|result| result.seconds());
     let usual = is_untimed.then(|| median(times)).flatten().unwrap_or(0.0);
-    results.map(|it| TestOutcome { status: it.status, seconds: it.seconds.unwrap_or(usual) })
+    results.map(|it| TestOutcome { status: it.status, seconds: it.seconds().unwrap_or(usual) })
 }
 
 pub fn microseconds(time: SystemTime) -> i64 {

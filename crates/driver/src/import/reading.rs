@@ -96,7 +96,7 @@ fn digest(report: &Report) -> u128 {
     report.results.for_each(|id, result| {
         hasher.update(id.as_bytes());
         hasher.update(&[0, result.status as u8]);
-        hasher.update(&result.seconds.unwrap_or(-1.0).to_le_bytes());
+        hasher.update(&result.seconds().unwrap_or(-1.0).to_le_bytes());
     });
     hasher.digest128()
 }

@@ -34,8 +34,15 @@ pub struct Report {
 pub struct TestResult {
     /// Its verdict.
     pub status: Status,
+    /// Negative for none. An `Option` would take half as much memory again.
+    pub(super) seconds: f64,
+}
+
+impl TestResult {
     /// The time of its longest attempt, if the report gives a usable one.
-    pub seconds: Option<f64>,
+    pub fn seconds(self) -> Option<f64> {
+        (self.seconds >= 0.0).then_some(self.seconds)
+    }
 }
 
 /// Reads a report, with `identify` to give each case its id. XML of another kind gives `None`.
@@ -117,12 +124,12 @@ impl State {
             Some(Open::Case) if verdict.is_pseudo_test => report.pseudo_tests += 1,
             Some(Open::Case) => {
                 let seconds = match seconds.take() {
-                    Some(Duration::Certain(seconds, _)) => Some(seconds),
+                    Some(Duration::Certain(seconds, _)) => seconds,
                     Some(Duration::Ambiguous(seconds)) => {
                         ambiguous.push(report.results.len());
-                        Some(seconds)
+                        seconds
                     }
-                    _ => None,
+                    _ => -1.0,
                 };
                 let id = identify(case);
                 self.id_bytes += id.len();
@@ -216,7 +223,7 @@ impl State {
             Some('.') => {
                 for &at in &self.ambiguous {
                     let seconds = &mut self.report.results.value_mut(at).seconds;
-                    *seconds = seconds.map(|seconds| (seconds * 1000.0).round());
+                    *seconds = (*seconds * 1000.0).round();
                 }
             }
             Some(_) => {}

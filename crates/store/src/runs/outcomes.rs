@@ -33,7 +33,8 @@ pub fn encode(tests: &[u32], outcome: impl Fn(usize) -> TestOutcome) -> Result<V
     let statuses = outcomes().map(|outcome| code(outcome) as u8).collect();
     let microseconds = outcomes().map(|outcome| microseconds(outcome.seconds)).collect();
     order.iter_mut().for_each(|at| *at = tests[*at as usize]);
-    blob::compress(&Columns { tests: order, statuses, microseconds })
+    let packed = blob::pack(&Columns { tests: order, statuses, microseconds });
+    blob::deflate(&packed)
 }
 
 /// In order of test, each of which has a number below `tests`.

@@ -1,10 +1,8 @@
 //! Millions of test ids in little memory.
 
-use std::hash::BuildHasher;
+mod index;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use rustc_hash::FxBuildHasher;
+pub use self::index::IdIndex;
 
 /// A list that grows a page at a time is never copied.
 const PAGE: usize = 512;
@@ -109,10 +107,10 @@ impl<T> IdList<T> {
 
     /// The same ids with other values.
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> IdList<U> {
-        let page = |Page { rests, cuts, values }: Page<T>| {
-            let mut changed = Vec::with_capacity(values.len());
-            changed.extend(values.into_iter().map(&mut change));
-            Page { rests, cuts, values: changed }
+        let page = |Page { rests, cuts, values }: Page<T>| Page {
+            rests,
+            cuts,
+            values: values.into_iter().map(&mut change).collect(),
         };
         IdList { pages: self.pages.into_iter().map(page).collect(), last: self.last }
     }
@@ -127,21 +125,6 @@ impl<T> IdList<T> {
             })
         })
     }
-
-    /// Finds the positions of ids.
-    pub fn index(&self) -> IdIndex<'_, T> {
-        let mut positions = HashTable::<u32>::with_capacity(self.len());
-        let mut firsts = Vec::with_capacity(self.len());
-        let hash_at = |&at: &u32| FxBuildHasher.hash_one(self.id(at as usize));
-        self.for_each(|id, _| {
-            let is_it = |&at: &u32| self.id(at as usize) == id;
-            firsts.push(match positions.entry(FxBuildHasher.hash_one(id), is_it, hash_at) {
-                Entry::Occupied(first) => *first.get(),
-                Entry::Vacant(new) => *new.insert(firsts.len() as u32).get(),
-            });
-        });
-        IdIndex { list: self, positions, firsts }
-    }
 }
 
 impl<S: AsRef<str>, T> Extend<(S, T)> for IdList<T> {
@@ -155,27 +138,6 @@ impl<S: AsRef<str>, T> FromIterator<(S, T)> for IdList<T> {
         let mut list = Self::default();
         list.extend(entries);
         list
-    }
-}
-
-/// Where each id of an [`IdList`] first comes.
-pub struct IdIndex<'a, T> {
-    list: &'a IdList<T>,
-    positions: HashTable<u32>,
-    /// By position, the first that has the same id.
-    pub firsts: Vec<u32>,
-}
-
-impl<T> IdIndex<'_, T> {
-    /// The first position of `id`.
-    pub fn find(&self, id: &str) -> Option<u32> {
-        let is_it = |&at: &u32| self.list.id(at as usize) == id;
-        self.positions.find(FxBuildHasher.hash_one(id), is_it).copied()
-    }
-
-    /// How many different ids there are.
-    pub fn distinct(&self) -> usize {
-        self.positions.len()
     }
 }
 
@@ -198,9 +160,9 @@ mod tests {
             for (id, position) in &plain {
                 prop_assert_eq!((&list.id(*position), list.value(*position)), (id, position));
                 let first = ids.iter().position(|other| other == id).unwrap() as u32;
-                prop_assert_eq!((index.firsts[*position], index.find(id)), (first, Some(first)));
+                prop_assert_eq!((index.firsts[*position], index.find(id, 7)), (first, Some(first)));
             }
-            prop_assert_eq!(index.find("absent"), None);
+            prop_assert_eq!(index.find("absent", 0), None);
             prop_assert_eq!(Vec::from_iter(list.drain()), plain);
         }
     }
