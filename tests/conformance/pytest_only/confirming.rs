@@ -15,7 +15,17 @@ crate::scenarios![[old_pytest, new_pytest]:
     the_scout_fails_before_a_slow_collection_ends,
     a_test_that_needs_another_modules_import_is_cleared_by_the_main_run,
     a_test_that_coverage_breaks_is_forgiven_and_left_alone,
+    a_red_run_that_no_test_explains_stays_red_under_affected,
 ];
+
+fn a_red_run_that_no_test_explains_stays_red_under_affected(kit: &'static Pytest) {
+    let test = "import atexit\n\ndef test_a():\n    atexit.register(lambda code: code and os._exit(code), shop.price() - 101)\n";
+    let project = project(kit, &[("a", test)]);
+    project.learn();
+    project.edit("shop", "101", "102");
+    project.run("").fails();
+    project.run("--affected").fails();
+}
 
 fn reports_agree_with_the_final_verdict(kit: &'static Pytest) {
     let mut project = Project::new(

@@ -117,6 +117,11 @@ fn add_listing(lesson: &mut Lesson, knowledge: &Knowledge, planned: &Planned) {
 
 fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
     let view = &planned.decision.view;
+    // Any test may be behind a crash at exit, say, so none has settled the change.
+    let is_unexplained = verdict.code != 0
+        && planned.failed().is_empty()
+        && planned.unfinished() == 0
+        && !planned.listing.has_errors;
     for &test in &planned.seen.finished {
         let result = planned.seen.results[test as usize].expect("it finished");
         let is_forgiven = verdict.forgiven.contains_key(&test);
@@ -137,7 +142,8 @@ fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
             _ => result.seconds,
         };
         lesson.run.outcomes.push(planned.id(test), TestOutcome { status, seconds });
-        lesson.tests[test as usize].status = Some(status);
+        let is_doubtful = is_unexplained && status == Status::Pass;
+        lesson.tests[test as usize].status = Some(if is_doubtful { Status::Flaky } else { status });
         lesson.tests[test as usize].fidelity =
             planned.decision.standings.tests[test as usize].fidelity;
     }

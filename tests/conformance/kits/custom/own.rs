@@ -51,7 +51,7 @@ fn a_shell_line_with_an_id_in_it_is_refused(kit: &'static dyn Kit) {
         (r#"["./run"]"#, "put {test} where the id goes"),
     ] {
         with_runner(&mut project, &format!("list = [\"ls\"]\nrun = {run}"));
-        assert_eq!(project.run("").says(cause).says("line 3").code, 2);
+        assert_eq!(project.run("").says(cause).says("firstfail.toml:3:").code, 2);
     }
 }
 
