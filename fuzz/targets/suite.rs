@@ -34,8 +34,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert_eq!((again.history, again.profile), (suite.history, suite.profile));
     assert_eq!((again.changes, again.reads), (suite.changes, suite.reads));
     assert_eq!(again.source, suite.source);
-    let sizes = |rows: Option<_>| {
-        rows.map(|rows: firstfail_core::Rows| Vec::from_iter(rows.iter().map(<[_]>::len)))
+    let sizes = |coverage: Option<firstfail_core::Coverage>| {
+        coverage.map(|it| Vec::from_iter(it.rows().iter().map(<[_]>::len)))
     };
     assert_eq!(sizes(again.coverage), sizes(suite.coverage));
 });

@@ -35,6 +35,10 @@ pub(crate) fn read_folder(folder: &Folder) -> Result<Suite, FileError> {
         }
         Ok(index)
     })?;
+    if tests.is_empty() {
+        let message = "there is no test below the header, and so no past run";
+        return Err(FileError::new(&folder.find(HISTORY).unwrap_or_default(), message));
+    }
     let mut timed = vec![0.0; tests.len()];
     for outcome in history.iter().flat_map(|run| &run.outcomes) {
         if outcome.status != Status::Skip {

@@ -27,3 +27,12 @@ fn a_test_has_one_row_in_a_run() {
         "history.csv:4: the run already",
     );
 }
+
+#[test]
+fn a_history_without_a_test_is_no_suite() {
+    for rows in ["", "1,,,\n"] {
+        let folder = folder(&[("history.csv", format!("{HEADER}{rows}"))]);
+        let error = history_folder::read(folder.path()).unwrap_err();
+        assert_mentions(error, "history.csv: there is no test below the header");
+    }
+}
