@@ -193,6 +193,8 @@ fn what_cannot_work_is_refused_before_any_test_runs() {
         let complaint = project.complaint(arguments);
         assert!(complaint.contains(words), "{complaint}");
     }
+    let homeless = project.trial_command(&[]).env("XDG_CACHE_HOME", "/dev/null").output().unwrap();
+    assert!(String::from_utf8_lossy(&homeless.stderr).contains("name another with --work"));
     assert_eq!(project.read("../log"), "");
     project.write("shop.sh", "not (shell");
     let complaint = project.complaint(&[]);

@@ -28,7 +28,7 @@ pub fn folder(files: &[Embedded], key: &[u8], scratch: &Path) -> io::Result<Path
     lasting(files, key).map_or_else(|| unpack(files, key, scratch), Ok)
 }
 
-/// The same, but only in the cache.
+/// The folder for `files` and `key` in the cache, unless that cannot be used.
 pub fn lasting(files: &[Embedded], key: &[u8]) -> Option<PathBuf> {
     unpack_and_tidy(files, key, &dirs::cache_dir()?.join("firstfail")).ok()
 }

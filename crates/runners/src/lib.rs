@@ -27,7 +27,7 @@ mod shim;
 mod state;
 mod words;
 
-pub use cache::folder as cache_folder;
+pub use cache::lasting as cache_folder;
 pub use command::TestCommand;
 pub use process::{family, link_program as symlink, was_interrupted};
 pub use protocol::{

@@ -181,9 +181,8 @@ pub fn hold(
         .collect();
 
     let key = format!("trial\0{}\0{}", root.display(), out.display());
-    let cached = || cache_folder(&[], key.as_bytes(), &std::env::temp_dir());
-    let folder =
-        options.work.clone().map_or_else(cached, Ok).context("cannot make a folder to work in")?;
+    let folder = options.work.clone().or_else(|| cache_folder(&[], key.as_bytes()));
+    let folder = folder.context("cannot work in your cache folder; name another with --work")?;
     let workshop = Workshop::open(&folder, root)?;
     let journal = take_up(&workshop, fingerprint(project, options, words, &own)?, options, tell)?;
     if !workshop.has_copy() {
