@@ -14,7 +14,12 @@ use crate::output::Format;
 
 /// Runs first the tests that your change most probably broke.
 #[derive(clap::Parser)]
-#[command(version, after_help = "Start with: firstfail run -x -- pytest")]
+#[command(
+    version,
+    after_help = "\
+Start with: firstfail run -x -- pytest
+What it learns is kept in the project's store. A suite folder holds the same in plain files."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,

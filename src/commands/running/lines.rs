@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use firstfail_driver::{Notice, Opening, Options, Summary};
 use serde_json::json;
 
-use crate::output::{Format, counted, first_of};
+use crate::output::{Format, counted, first_of, visible};
 
 /// Replaces a runner's progress line, such as pytest's "collecting ...".
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -25,7 +25,9 @@ pub fn tell(notice: &Notice, options: &Options) {
             );
         }
         Notice::Opening(opening) => say(&format!("firstfail: {}", open(opening, options))),
-        Notice::Failed { test, is_mid_line: true } => write(&format!("\nFAILED {}\n", plain(test))),
+        Notice::Failed { test, is_mid_line: true } => {
+            write(&format!("\nFAILED {}\n", visible(test)))
+        }
         Notice::Failed { test, is_mid_line: false } => say(&format!("FAILED {test}")),
         Notice::Confirming(tests) => say(&format!(
             "firstfail: checking that the failure is not our doing: {} in the usual order",
@@ -50,25 +52,12 @@ pub fn conclude(summary: &Summary, options: &Options, format: Format) {
 
 fn say(line: &str) {
     let clear = if io::stderr().is_terminal() { CLEAR_LINE } else { "" };
-    write(&format!("{clear}{}\n", plain(line)));
+    write(&format!("{clear}{}\n", visible(line)));
 }
 
 /// In one write, so that it does not mingle with the runner's. A closed stream is no reason to stop.
 pub fn write(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
-}
-
-/// Ids and paths must not be able to break a line or steer the terminal.
-pub fn plain(text: &str) -> String {
-    text.chars()
-        .map(|character| {
-            if character.is_control() {
-                character.escape_default().to_string()
-            } else {
-                character.to_string()
-            }
-        })
-        .collect()
 }
 
 fn some(names: &[String]) -> String {

@@ -2,7 +2,7 @@
 
 mod ci;
 mod demo;
-pub(super) mod lines;
+mod lines;
 mod record;
 mod run;
 

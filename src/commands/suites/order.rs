@@ -20,7 +20,7 @@ pub struct Arguments {
     /// fi-tcov-stat-bdiff, fi-acov-func-bdiff, fi-acov-stat-bdiff
     #[arg(long, short, value_name = "NAME", default_value_t)]
     technique: Technique,
-    /// The change to rank for [default: the only one]
+    /// The change to rank for, by its id in changes.csv [default: the suite's only one]
     #[arg(long, value_name = "ID")]
     change: Option<String>,
     /// The seed of `random` and of the searches `best-ce` and `oracle`
