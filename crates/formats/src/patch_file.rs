@@ -26,15 +26,17 @@ pub fn with_usual_headers(patch: &[u8], exists: impl Fn(&Path) -> bool) -> Vec<u
 fn header(lines: &[&[u8]], exists: impl Fn(&Path) -> bool) -> Option<String> {
     let [old, new, [b'@', b'@', b' ', ..], ..] = lines else { return None };
     let (old, new) = (name(old, "--- ")?, name(new, "+++ ")?);
-    // Of a new file, only the folder is there.
-    let is_there = |path: &Path| match old {
-        NO_FILE => path.parent().is_some_and(&exists),
-        _ => exists(path),
+    let spellings = |name| [name, str::split_once(name, '/').map_or(name, |(_, rest)| rest)];
+    let path = if old == NO_FILE {
+        // Of a new file, at most the folder is there.
+        let is_in_folder =
+            |path: &&str| path.rsplit_once('/').is_some_and(|it| exists(it.0.as_ref()));
+        spellings(new).into_iter().find(is_in_folder).or(new.strip_prefix("b/")).unwrap_or(new)
+    } else {
+        let mut paths = [new, old].into_iter().filter(|&name| name != NO_FILE).flat_map(spellings);
+        paths.find(|path| Path::new(path).is_relative() && exists(Path::new(path)))?
     };
-    let names = [new, old].into_iter().filter(|&name| name != NO_FILE);
-    let path = names
-        .flat_map(|name| [name, name.split_once('/').map_or(name, |(_, rest)| rest)])
-        .find(|path| Path::new(path).is_relative() && is_there(Path::new(path)))?;
+    Path::new(path).is_relative().then_some(())?;
     let side = |name: &str, prefix: &str| match name {
         NO_FILE => NO_FILE.to_owned(),
         _ => format!("{prefix}/{}\t", path.trim_start_matches("./")),
@@ -44,4 +46,15 @@ fn header(lines: &[&[u8]], exists: impl Fn(&Path) -> bool) -> Option<String> {
 
 fn name<'a>(line: &'a [u8], mark: &str) -> Option<&'a str> {
     Some(str::from_utf8(line).ok()?.strip_prefix(mark)?.split('\t').next()?.trim_end())
+}
+
+#[test]
+fn a_new_file_keeps_its_new_folder() {
+    for (written, path) in
+        [("new/x.py", "new/x.py"), ("b/x.py", "x.py"), ("copy/src/x.py", "src/x.py")]
+    {
+        let patch = format!("--- /dev/null\n+++ {written}\n@@ -0,0 +1 @@\n+x\n");
+        let usual = with_usual_headers(patch.as_bytes(), |path| path == Path::new("src"));
+        assert_eq!(usual, patch.replace(written, &format!("b/{path}\t")).as_bytes());
+    }
 }
