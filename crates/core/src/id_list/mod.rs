@@ -26,12 +26,18 @@ struct Page<T> {
 }
 
 impl<T> Page<T> {
-    /// Turns the id before `place` into that at `place`.
-    fn advance(&self, place: usize, id: &mut String) {
+    /// How many bytes the id at `place` shares with the one before, and the rest of it.
+    fn cut(&self, place: usize) -> (usize, &str) {
         let start = place.checked_sub(1).map_or(0, |before| self.cuts[before].1);
         let (shared, end) = self.cuts[place];
-        id.truncate(shared as usize);
-        id.push_str(&self.rests[start as usize..end as usize]);
+        (shared as usize, &self.rests[start as usize..end as usize])
+    }
+
+    /// Turns the id before `place` into that at `place`.
+    fn advance(&self, place: usize, id: &mut String) {
+        let (shared, rest) = self.cut(place);
+        id.truncate(shared);
+        id.push_str(rest);
     }
 }
 
@@ -74,9 +80,14 @@ impl<T> IdList<T> {
     /// The id at `position`.
     pub fn id(&self, position: usize) -> String {
         let (page, place) = (&self.pages[position / PAGE], position % PAGE);
-        let mut id = String::with_capacity(2 * self.last.len());
-        (place - place % WHOLE..=place).for_each(|place| page.advance(place, &mut id));
-        id
+        // Backwards, so that a long neighbour costs nothing.
+        let (mut parts, mut lacking) = ([""; WHOLE], usize::MAX);
+        for place in (place - place % WHOLE..=place).rev() {
+            let (shared, rest) = page.cut(place);
+            parts[place % WHOLE] = &rest[..rest.len().min(lacking.saturating_sub(shared))];
+            lacking = lacking.min(shared);
+        }
+        parts.concat()
     }
 
     /// The value at `position`.
