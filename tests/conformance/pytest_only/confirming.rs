@@ -16,6 +16,7 @@ crate::scenarios![[old_pytest, new_pytest]:
     a_test_that_needs_another_modules_import_is_cleared_by_the_main_run,
     a_test_that_coverage_breaks_is_forgiven_and_left_alone,
     a_red_run_that_no_test_explains_stays_red_under_affected,
+    a_caller_that_is_edited_during_the_collection_still_counts,
 ];
 
 fn a_red_run_that_no_test_explains_stays_red_under_affected(kit: &'static Pytest) {
@@ -25,6 +26,22 @@ fn a_red_run_that_no_test_explains_stays_red_under_affected(kit: &'static Pytest
     project.edit("shop", "101", "102");
     project.run("").fails();
     project.run("--affected").fails();
+}
+
+fn a_caller_that_is_edited_during_the_collection_still_counts(kit: &'static Pytest) {
+    let tests = "import mid\n\ndef test_a():\n    mid.cached()\n\ndef test_b():\n    assert mid.cached() == 101\n";
+    let edit = "if os.environ.get('EDITS'):\n    open('mid.py', 'a').write('# note')\n";
+    let mut project = project(kit, &[("a", &format!("{edit}{tests}"))]);
+    let mid = "import shop\nKEPT = []\n\ndef cached():\n    KEPT[:] = KEPT or [shop.price()]\n    return KEPT[0]\n";
+    project.write("mid.py", mid);
+    // The scan keeps the text of a fresh file.
+    project.execute(&["touch", "-t", "202001010000", "mid.py"].map(String::from));
+    project.learn();
+    // After a run in another configuration, no text is read ahead of the listing.
+    project.execute(&[project.words("run"), vec!["-Werror".into()]].concat()).passes();
+    project.edit("shop", "101", "102");
+    project.set("EDITS", "1");
+    project.run("--affected").fails().says("mid.py may affect any test");
 }
 
 fn reports_agree_with_the_final_verdict(kit: &'static Pytest) {

@@ -14,8 +14,9 @@ use rustc_hash::FxHashMap;
 use super::carry::{Carried, NO_UNIT, carry};
 use super::text::{Text, identifiers};
 
-/// Most changes need the text of no file but their own.
-type LazyText = LazyLock<Text, Box<dyn FnOnce() -> Text + Send>>;
+/// Most changes need the text of no file but their own. `None` if the file has been edited
+/// since the scan.
+type LazyText = LazyLock<Option<Text>, Box<dyn FnOnce() -> Option<Text> + Send>>;
 type Mentions<'a> = FxHashMap<&'a str, Vec<UnitIndex>>;
 
 /// The source files that tests ran, in today's line numbers.
@@ -92,13 +93,21 @@ impl Code {
         units.extend(carried.units.into_iter().map(renumbered));
         self.is_folded.extend(carried.is_folded);
         self.file_units.push(start..units.len() as UnitIndex);
-        let read = tree.reader(path);
-        self.texts.push(LazyLock::new(Box::new(|| Text::new(&read().unwrap_or_default()))));
+        let (read, is_gone) = (tree.reader(path), tree.digest(path).is_none());
+        let text = move || read().or(is_gone.then(Vec::new)).map(|bytes| Text::new(&bytes));
+        self.texts.push(LazyLock::new(Box::new(text)));
     }
 
-    /// Empty for a file that is gone.
+    /// Empty for a file that is gone, or that is [`Self::unreadable`].
     pub fn text(&self, file: u32) -> &Text {
-        &self.texts[file as usize]
+        static EMPTY: LazyLock<Text> = LazyLock::new(Text::default);
+        self.texts[file as usize].as_ref().unwrap_or(&EMPTY)
+    }
+
+    /// A file whose text was asked for, and had been edited by then.
+    pub fn unreadable(&self) -> Option<&str> {
+        let is_lost = |text| LazyLock::get(text).is_some_and(Option::is_none);
+        self.texts.iter().position(is_lost).map(|file| self.source.files[file].as_str())
     }
 
     /// The units of some line sets, ascending.

@@ -48,21 +48,19 @@ pub fn reached<'a>(
         .chain(known_files)
         .collect();
     let mut reach = Reach::default();
-    if let Some(change) = knowledge
-        .changes
-        .since(baseline)
-        .find(|change| reach.add(knowledge, change, &test_files).is_none())
-    {
-        return Reached { directly: Err(&change.path), at_all: Err(&change.path) };
-    }
-    let directly = Ok(reach.tests(knowledge, view));
-    if !follows_results {
-        return Reached { at_all: directly.clone(), directly };
-    }
-    Reached {
-        directly,
-        at_all: reach.add_callers(knowledge).map(|()| reach.tests(knowledge, view)),
-    }
+    let mut changes = knowledge.changes.since(baseline);
+    let unbounded = changes.find(|change| reach.add(knowledge, change, &test_files).is_none());
+    // A file that was edited meanwhile may have named what changed.
+    let tests = |reach: &Reach| match knowledge.code.unreadable() {
+        Some(path) => Err(path),
+        None => Ok(reach.tests(knowledge, view)),
+    };
+    let directly = unbounded.map_or_else(|| tests(&reach), |change| Err(&change.path));
+    let at_all = match directly {
+        Ok(_) if follows_results => reach.add_callers(knowledge).and_then(|()| tests(&reach)),
+        _ => directly.clone(),
+    };
+    Reached { directly, at_all }
 }
 
 impl<'a> Reach<'a> {

@@ -146,8 +146,9 @@ impl Inquiry<'_> {
             .rposition(|test| needs_all || cleared.binary_search(test).is_ok());
         let order = planned.ids(&planned.plan.order[..=last.unwrap_or(0)]);
         let again = our_way(stage, record, &order)?;
-        let (recurring, mut flaky): (Vec<_>, Vec<_>) = cleared.into_iter().partition(|test| {
-            self.fails_in(&again, *test) || planned.seen.overflowed.contains(test)
+        let (recurring, mut flaky): (Vec<_>, Vec<_>) = cleared.into_iter().partition(|&test| {
+            let has_overflowed = planned.seen.overflowed.contains(&test);
+            self.fails_in(&again, test) || (has_overflowed && exposure.is_instrumented(test))
         });
 
         let may_be_either =

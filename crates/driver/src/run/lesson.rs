@@ -5,6 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use firstfail_core::IdList;
 use firstfail_core::history::Status;
+use firstfail_runners::was_interrupted;
 use firstfail_store::{
     self as store, Lesson, Restraint, RunRecord, StoreError, TestLesson, TestOutcome, Tree,
 };
@@ -120,7 +121,7 @@ fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
     // Any test may be behind a crash at exit, say, so none has settled the change.
     let is_unexplained = verdict.code != 0
         && planned.failed().is_empty()
-        && planned.unfinished() == 0
+        && !was_interrupted()
         && !planned.listing.has_errors;
     for &test in &planned.seen.finished {
         let result = planned.seen.results[test as usize].expect("it finished");

@@ -93,15 +93,15 @@ fn typescript_is_covered_by_its_own_lines_and_ordered_by_them(kit: &'static Java
 fn the_projects_own_coverage_and_threshold_are_unchanged(kit: &'static JavaScript) {
     let tests: &[Test] = &[("a1_stock", &[Check("stock")]), ("a2_price", &[Check("price")])];
     let project = Project::new(kit, &[("a", tests)]);
-    let of_jest = json!({
+    let mut of_jest = json!({
         "collectCoverage": true, "coverageProvider": "v8", "coverageDirectory": "../coverage",
         "coverageReporters": ["lcovonly"], "coverageThreshold": {"global": {"lines": 100}},
     });
-    let of_vitest = json!({"isolate": true, "coverage": {
+    let mut of_vitest = json!({"isolate": true, "coverage": {
         "enabled": true, "reportsDirectory": "../coverage", "reportOnFailure": true,
         "reporter": ["lcovonly"], "thresholds": {"lines": 100},
     }});
-    kit.configure(&project, of_jest, of_vitest);
+    kit.configure(&project, of_jest.clone(), of_vitest.clone());
     let (bare, report) = (project.bare().fails(), project.read("../coverage/lcov.info"));
     project.run("").matches(&bare).says("threshold");
     assert_eq!(project.read("../coverage/lcov.info"), report);
@@ -111,7 +111,11 @@ fn the_projects_own_coverage_and_threshold_are_unchanged(kit: &'static JavaScrip
         "{lines:?}"
     );
 
-    project.run("--affected").passes().ran_only(&[]);
+    // Only a green run lets tests be left out.
+    of_jest["coverageThreshold"]["global"]["lines"] = 0.into();
+    of_vitest["coverage"]["thresholds"]["lines"] = 0.into();
+    kit.configure(&project, of_jest, of_vitest);
+    project.run("--affected").passes().ran_only(&["a1_stock", "a2_price"]);
     project.edit("shop", "101", "102");
     // The confirmation runs other files than these, and must leave their report alone.
     project.run("--affected").fails().ran_only(&["a1_stock", "a2_price"]);
