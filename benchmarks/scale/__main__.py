@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import store, suites
+from . import reports, store, suites
 from .measure import HOME
 
 PARTS = {
@@ -12,7 +12,7 @@ PARTS = {
     "million": suites.million,
     "aged": store.aged,
     "start": store.start,
-    "import": store.large_import,
+    "import": reports.large_import,
     "commands": store.commands,
 }
 

@@ -15,7 +15,8 @@ from statistics import median
 from ..subjects import FIRSTFAIL, REPOSITORY
 from ..table import show
 from ..watch import watch
-from .measure import HOME, Cost, firstfail, once
+from .measure import HOME, Cost, firstfail
+from .reports import report_of
 
 GENERATOR = REPOSITORY / "target/release/examples/synthetic_store"
 PYTEST = "pytest==8.4.2"
@@ -79,28 +80,10 @@ def start(repeats: int) -> None:
     show("100,000 tests and one changed file", header, rows)
 
 
-def large_import(repeats: int) -> None:
-    root = HOME / "import"
-    report = _report(root / "report.xml")
-    parse = f"import xml.etree.ElementTree as tree; tree.parse({str(report)!r})"
-    sides: dict[str, list[Cost]] = {"xml.etree": [], "import": [], "import again": []}
-    for _ in range(repeats):
-        shutil.rmtree(root / ".firstfail", ignore_errors=True)
-        sides["xml.etree"].append(once([sys.executable, "-c", parse]))
-        sides["import"].append(firstfail(1, "import", report, folder=root))
-        sides["import again"].append(firstfail(1, "import", report, folder=root))
-    seconds = {name: median(cost.seconds for cost in costs) for name, costs in sides.items()}
-    rows = [
-        [name, seconds[name], seconds[name] / seconds["xml.etree"], max(c.megabytes for c in costs)]
-        for name, costs in sides.items()
-    ]
-    show(f"{_megabytes(report):.0f} MB of JUnit XML", ["", "s", "of xml.etree", "MB"], rows)
-
-
 def commands(repeats: int) -> None:
     root, scratch = project(10_000, 1000, WIDE), HOME / "scratch"
     remote, clone = scratch / "remote", scratch / "clone"
-    report = _report(HOME / "small-report/report.xml", 10_000)
+    report = report_of("captured output", 2_000_000)
     calls: dict[str, list[str | Path]] = {
         "why": ["why"],
         "show": ["show"],
@@ -110,7 +93,7 @@ def commands(repeats: int) -> None:
         "sync, all to a new folder": ["sync", remote],
         "sync, all to a new store": ["sync", remote, "--store", clone],
         "sync, nothing new": ["sync", remote],
-        "import of 10,000 cases": ["import", report],
+        "import of 2 MB": ["import", report],
         "sync, one run": ["sync", remote],
     }
     costs: dict[str, list[Cost]] = {name: [] for name in calls}
@@ -141,23 +124,6 @@ def _until_first_test(root: Path) -> float:
     if not said.startswith(b"FAILED"):
         raise RuntimeError(said)
     return seconds
-
-
-def _report(path: Path, cases: int = 1_000_000) -> Path:
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        (path.parent / "firstfail.toml").touch()
-        with path.open("w") as report:
-            report.write('<testsuites><testsuite name="all">\n')
-            report.writelines(
-                f'  <testcase classname="com.example.shop.part{case // 5000}.Cart{case // 50}Test"'
-                f' name="keepsItsTotalInCase{case}" time="0.{case * 7919 % 1000:03}">'
-                f"<system-out>cart {case:07} was opened, filled, emptied again and paid"
-                "</system-out></testcase>\n"
-                for case in range(cases)
-            )
-            report.write("</testsuite></testsuites>\n")
-    return path
 
 
 def _store(root: Path) -> Path:
