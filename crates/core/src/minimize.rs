@@ -56,41 +56,38 @@ pub fn minimize(suite: &Suite, level: Level) -> Result<Subset<'_>, Missing> {
 
 /// What is left to cover after the tests that every cover has.
 struct Problem<'a> {
+    rows: &'a Rows,
     costs: &'a [f64],
     /// The tests that alone cover some unit.
     essential: Vec<TestIndex>,
-    /// By test, the open units: those that no essential test covers, numbered anew.
-    open: Rows,
-    /// By open unit, how many tests cover it.
+    /// By unit, how many tests cover it; 0 if an essential one does.
     counts: Vec<u64>,
 }
 
 impl<'a> Problem<'a> {
-    fn new(rows: &Rows, costs: &'a [f64]) -> Self {
+    fn new(rows: &'a Rows, costs: &'a [f64]) -> Self {
         let mut counts = rows.column_sums(rows.columns(), |_| 1);
-        let own_units = rows.row_sums(|unit| [u64::from(counts[unit as usize] == 1)]);
+        let is_rare: Vec<bool> = counts.iter().map(|&count| count == 1).collect();
+        let own_units = rows.row_sums(|unit| [is_rare[unit as usize].into()]);
         let essential: Vec<TestIndex> =
             (0..).zip(own_units).filter(|&(_, own)| own != [0]).map(|(test, _)| test).collect();
         for &test in &essential {
             rows.row(test as usize).iter().for_each(|&unit| counts[unit as usize] = 0);
         }
-        let mut next = 0..;
-        let numbers: Vec<Option<u32>> =
-            counts.iter().map(|&count| if count > 0 { next.next() } else { None }).collect();
-        counts.retain(|&count| count > 0);
-        let open = rows.map_columns(|unit| numbers[unit as usize]);
-        Self { costs, essential, open, counts }
+        Self { rows, costs, essential, counts }
     }
 
     /// A cover in which a unit has the `weight` of the number of tests that cover it.
     fn cover(&self, weight: fn(f64) -> f64) -> Vec<TestIndex> {
-        let Self { costs, open, counts, .. } = self;
-        let units = |test: TestIndex| open.row(test as usize).iter().map(|&unit| unit as usize);
-        let weights = counts.iter().map(|&count| weight(count as f64)).collect();
+        let Self { rows, costs, counts, .. } = self;
+        let units = |test: TestIndex| rows.row(test as usize).iter().map(|&unit| unit as usize);
+        let weights =
+            counts.iter().map(|&it| if it > 0 { weight(it as f64) } else { 0.0 }).collect();
         let stakes = Stake::all(&vec![1.0; costs.len()], costs);
-        let mut greedy = Greedy::<u32, _>::new(open, weights, stakes, Feedback::Additional);
-        let (mut kept, mut covering) = (Vec::new(), vec![0_u32; counts.len()]);
-        let mut uncovered = counts.len();
+        let mut greedy = Greedy::<u32, _>::new(*rows, weights, stakes, Feedback::Additional);
+        let mut covering: Vec<u32> = counts.iter().map(|&count| (count == 0).into()).collect();
+        let mut uncovered = counts.iter().filter(|&&count| count > 0).count();
+        let mut kept = Vec::new();
         while uncovered > 0
             && let Some(test) = greedy.next()
         {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use firstfail_core::{Test, TestIndex};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::error::excerpt;
@@ -16,6 +17,9 @@ use crate::{FileError, text};
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
+/// What one thread takes on at a time.
+const LINES_AT_ONCE: usize = 4096;
+
 /// What to call the order at `path`.
 pub fn name(path: &Path) -> &Path {
     if path == Path::new(STDIN) { Path::new("stdin") } else { path }
@@ -23,7 +27,10 @@ pub fn name(path: &Path) -> &Path {
 
 /// Writes one id a line. A line break within an id is written as `\n` or `\r`.
 pub fn write(out: &mut dyn Write, ids: &[&str]) -> io::Result<()> {
-    ids.iter().try_for_each(|id| writeln!(out, "{}", one_line(id)))
+    // An order's ids lie all over the memory, and fetching them is most of the work.
+    let text = |ids: &[&str]| ids.iter().flat_map(|id| [one_line(id), "\n".into()]).collect();
+    let texts: Vec<String> = ids.par_chunks(LINES_AT_ONCE).map(text).collect();
+    texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))
 }
 
 fn one_line(id: &str) -> Cow<'_, str> {
@@ -59,8 +66,8 @@ impl<'a> OrderReader<'a> {
     pub fn read(&self, path: &Path) -> Result<Vec<TestIndex>, FileError> {
         let mut order = Vec::new();
         let mut is_listed = vec![false; self.count];
-        let mut add = |id: &str| {
-            let found = self.indexes.get(id).or_else(|| self.indexes.get(id.trim())).copied();
+        let mut add = |id: &str, found: Option<TestIndex>| {
+            let found = found.or_else(|| self.indexes.get(id.trim()).copied());
             let ids = self.indexes.iter().map(|(id, &test)| (Cow::Borrowed(&**id), test));
             let found = found.or_else(|| self.lookalikes.get(id, ids));
             let problem = match found {
@@ -80,7 +87,8 @@ impl<'a> OrderReader<'a> {
         if let Some(mut table) = table.transpose()? {
             let [test] = table.columns(["test"]);
             while table.advance()? {
-                add(table.text(test)?).map_err(|message| table.error(message))?;
+                let id = table.text(test)?;
+                add(id, self.indexes.get(id).copied()).map_err(|message| table.error(message))?;
             }
         } else {
             let lines = if path == Path::new(STDIN) {
@@ -88,7 +96,7 @@ impl<'a> OrderReader<'a> {
             } else {
                 text::open(path)?
             };
-            text::for_each_line(lines, name(path), add)?;
+            text::for_each_line_with(lines, name(path), |id| self.indexes.get(id).copied(), add)?;
         }
         if order.is_empty() {
             return Err(FileError::new(name(path), "the order lists no test"));

@@ -36,6 +36,8 @@ use crate::{Rows, TestIndex};
 const BATCH: usize = 64;
 /// Fetching a row from memory takes as long as scoring about this many items.
 const ITEMS_A_FETCH: usize = 30;
+/// Or as copying about this many weights.
+const WEIGHTS_A_FETCH: usize = 500;
 /// Less work than this is done before another thread could wake.
 const LEAST_SHARED_ITEMS: usize = 30_000;
 
@@ -90,11 +92,14 @@ impl<G: Gain, R: Borrow<Rows<G>>> Greedy<G, R> {
     }
 
     fn reset(&mut self) {
-        for test in self.passed.drain(..) {
-            for item in self.rows.borrow().row(test as usize) {
+        if self.passed.len() * WEIGHTS_A_FETCH > self.weights.len() {
+            self.weights.copy_from_slice(&self.initial);
+        } else {
+            for item in self.passed.iter().flat_map(|&test| self.rows.borrow().row(test as usize)) {
                 self.weights[item.slot()] = self.initial[item.slot()];
             }
         }
+        self.passed.clear();
         let spent = std::mem::take(&mut self.spent);
         self.enqueue_all(&spent);
     }

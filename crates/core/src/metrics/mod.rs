@@ -21,10 +21,15 @@
 mod curves;
 mod timeline;
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
 pub use curves::Curve;
+use rayon::prelude::*;
 use timeline::Clock;
 pub use timeline::{OrderError, Timeline};
 
+use crate::rows::ROWS_AT_ONCE;
 use crate::{Missing, Rows, WeighedFault};
 
 /// A value, or why there is none: a metric with nothing to measure is never 0 or NaN.
@@ -129,20 +134,27 @@ impl Timeline<'_> {
             .collect()
     }
 
+    /// Goes through the rows as they lie, since fetching them in the order's order is far slower.
     fn coverage_finds(&self, coverage: &Rows) -> Vec<Find> {
-        let mut is_covered = vec![false; coverage.columns()];
-        let omitted = (0..self.places.len()).filter(|&test| self.places[test].is_none());
-        (self.order.iter().map(|&test| test as usize).chain(omitted))
-            .map(|test| {
-                let units = coverage.row(test).iter();
-                let new =
-                    units.filter(|&&unit| !std::mem::replace(&mut is_covered[unit as usize], true));
-                Find {
-                    place: self.places[test].map(|place| place as usize),
-                    weight: new.count() as f64,
+        let omitted = self.order.len();
+        let firsts: Vec<AtomicU32> = (0..coverage.columns()).map(|_| u32::MAX.into()).collect();
+        self.places.par_iter().enumerate().with_min_len(ROWS_AT_ONCE).for_each(|(test, place)| {
+            let place = place.unwrap_or(omitted as u32);
+            for first in coverage.row(test).iter().map(|&unit| &firsts[unit as usize]) {
+                if place < first.load(Relaxed) {
+                    first.fetch_min(place, Relaxed);
                 }
-            })
-            .collect()
+            }
+        });
+        let mut counts = vec![0_u32; omitted + 1];
+        for first in firsts.into_iter().map(AtomicU32::into_inner).filter(|&it| it != u32::MAX) {
+            counts[first as usize] += 1;
+        }
+        let find = |(place, count): (usize, u32)| Find {
+            place: (place < omitted).then_some(place),
+            weight: count.into(),
+        };
+        counts.into_iter().enumerate().filter(|&(_, count)| count > 0).map(find).collect()
     }
 }
 

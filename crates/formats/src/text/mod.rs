@@ -7,12 +7,15 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use rayon::prelude::*;
 
 use crate::{FileError, excerpt};
 
 /// The longest line or CSV row, in bytes. It keeps a file of another kind from filling memory.
 pub(crate) const LONGEST_LINE: usize = 64 << 20;
 const LONGEST_PREFIX: usize = 4096;
+/// Enough lines to be worth waking the other cores for.
+const BATCH_BYTES: usize = 512 << 10;
 pub(crate) const TOO_LONG: &str = "the line is longer than the limit of 64 MiB";
 pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
 
@@ -30,9 +33,41 @@ pub(crate) fn decode<'a>(bytes: impl Read + 'a) -> Text<'a> {
 
 /// Gives `visit` each line without its end. A message from `visit` is placed at that line.
 pub(crate) fn for_each_line(
-    mut text: Text,
+    text: Text,
     path: &Path,
     mut visit: impl FnMut(&str) -> Result<(), String>,
+) -> Result<(), FileError> {
+    numbered_lines(text, path, |number, line| {
+        visit(line).map_err(|message| FileError::at(path, number, message))
+    })
+}
+
+/// The same, with what `prepare` makes of each line. That is done on all cores.
+pub(crate) fn for_each_line_with<T: Send>(
+    text: Text,
+    path: &Path,
+    prepare: impl Fn(&str) -> T + Sync,
+    mut visit: impl FnMut(&str, T) -> Result<(), String>,
+) -> Result<(), FileError> {
+    let mut visit_all = |lines: &mut Vec<(u64, String)>| {
+        let prepared: Vec<T> = lines.par_iter().map(|(_, line)| prepare(line)).collect();
+        lines.drain(..).zip(prepared).try_for_each(|((number, line), prepared)| {
+            visit(&line, prepared).map_err(|message| FileError::at(path, number, message))
+        })
+    };
+    let (mut waiting, mut bytes) = (Vec::new(), 0);
+    let read = numbered_lines(text, path, |number, line| {
+        waiting.push((number, line.to_owned()));
+        bytes = if waiting.len() == 1 { 0 } else { bytes } + line.len() + 1;
+        if bytes > BATCH_BYTES { visit_all(&mut waiting) } else { Ok(()) }
+    });
+    visit_all(&mut waiting).and(read)
+}
+
+fn numbered_lines(
+    mut text: Text,
+    path: &Path,
+    mut visit: impl FnMut(u64, &str) -> Result<(), FileError>,
 ) -> Result<(), FileError> {
     let mut bytes = Vec::new();
     let mut number = 0;
@@ -49,7 +84,7 @@ pub(crate) fn for_each_line(
         // A lone carriage return ends a line too.
         for line in line.strip_suffix('\r').unwrap_or(line).split('\r') {
             number += 1;
-            visit(line).map_err(|message| FileError::at(path, number, message))?;
+            visit(number, line)?;
         }
     }
 }
