@@ -15,6 +15,7 @@ crate::scenarios![[old_pytest, new_pytest]:
     the_scout_fails_before_a_slow_collection_ends,
     a_test_that_needs_another_modules_import_is_cleared_by_the_main_run,
     a_test_that_coverage_breaks_is_forgiven_and_left_alone,
+    probes_add_no_function_to_a_module,
     a_red_run_that_no_test_explains_stays_red_under_affected,
     a_caller_that_is_edited_during_the_collection_still_counts,
 ];
@@ -168,6 +169,11 @@ fn a_test_that_needs_another_modules_import_is_cleared_by_the_main_run(kit: &'st
     project.run("-x").passes().says("order-dependent");
     project.edit("shop", "100 + 1", "101");
     project.run("-x").passes().never_says("FAILED");
+}
+
+fn probes_add_no_function_to_a_module(kit: &'static Pytest) {
+    let test = "def test_a():\n    assert not [k for k, v in vars(depot).items() if callable(v) and k[0] == '_']\n";
+    project(kit, &[("a", test)]).run("").passes().never_says("FAILED");
 }
 
 fn a_test_that_coverage_breaks_is_forgiven_and_left_alone(kit: &'static Pytest) {

@@ -1,7 +1,7 @@
 """Rewrites a module's syntax tree so that each block of a function reports its first run.
 
-A probe reads `if FLAG: FLAG = HIT(site)`. It makes no Python call, and once it has reported it
-costs one look-up of a global, which is the least that Python offers.
+A probe reads `if FLAG: FLAG = HITS.append(site)`. It makes no Python call, and once it has reported
+it costs one look-up of a global, which is the least that Python offers.
 """
 
 from __future__ import annotations
@@ -10,8 +10,9 @@ import ast
 from typing import Any
 
 # Dunder names escape `import *`, name mangling and checks of a module's public names. As module
-# globals, they travel with a function that is pickled by value.
-HIT = "__firstfail_hit__"
+# globals, they travel with a function that is pickled by value. None is callable, as some
+# tests call every function of a module.
+HITS = "__firstfail_hits__"
 FLAG = "__firstfail_{}__".format
 
 Block = list[int]
@@ -130,6 +131,7 @@ class _Rewriter:
         flag, site = FLAG(len(self.blocks)), ast.Constant(self._key + len(self.blocks), **_NOWHERE)
         self.blocks.append(block)
         self._flags.append(flag)
-        report = ast.Call(ast.Name(HIT, _LOAD, **_NOWHERE), [site], [], **_NOWHERE)
+        append = ast.Attribute(ast.Name(HITS, _LOAD, **_NOWHERE), "append", _LOAD, **_NOWHERE)
+        report = ast.Call(append, [site], [], **_NOWHERE)
         disarm = ast.Assign([ast.Name(flag, _STORE, **_NOWHERE)], report, **_NOWHERE)
         return ast.If(ast.Name(flag, _LOAD, **_NOWHERE), [disarm], [], **_NOWHERE)

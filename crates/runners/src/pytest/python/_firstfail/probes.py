@@ -17,7 +17,7 @@ from importlib.util import source_hash
 from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .blocks import FLAG, HIT, Block, add_probes
+from .blocks import FLAG, HITS, Block, add_probes
 from .swap import Swap
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Module(NamedTuple):
     recorder: Recorder
 
     def arm(self, namespace: dict[str, Any]) -> None:
-        namespace.update(dict.fromkeys(self.flags, True), **{HIT: _hits.append})
+        namespace.update(dict.fromkeys(self.flags, True), **{HITS: _hits})
         if not any(known is namespace for known in self.namespaces):
             self.namespaces.append(namespace)
 
