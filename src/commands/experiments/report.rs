@@ -164,9 +164,9 @@ impl Writer {
     fn uncovered(&mut self, report: &Report) {
         self.document.heading("Changed lines that no test covers");
         let Some(gaps) = &report.uncovered else {
-            return self
-                .document
-                .paragraph("No line coverage is known; `firstfail record` takes it.");
+            return self.document.paragraph(
+                "Coverage is missing, or some tests have yet to run; `firstfail record` takes it.",
+            );
         };
         let (files, lines): (Vec<_>, Vec<_>) = gaps.iter().partition(|gap| gap.lines.is_empty());
         if lines.is_empty() {

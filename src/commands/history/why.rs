@@ -186,7 +186,7 @@ impl Why<'_> {
             None => {
                 return writeln!(
                     out,
-                    "\nNo line coverage is known, so the change counts by its names alone."
+                    "\nLine coverage is missing for some or all tests, so for those the change counts by its names alone."
                 );
             }
             Some(uncovered) => uncovered,

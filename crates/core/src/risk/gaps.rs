@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::hypothesis::Place;
 use super::sites::Outlines;
-use crate::{Change, LineKind, Suite, make_set};
+use crate::{Change, LineKind, Suite, TestIndex, make_set};
 
 /// Changed lines that no recorded test runs, and that do not run at load time either.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,9 +15,16 @@ pub struct Gap<'a> {
     pub lines: Vec<u32>,
 }
 
-/// The parts of `change` that no test covers; `None` if the suite's coverage cannot tell.
+/// The parts of `change` that no test covers; `None` if the suite's coverage cannot tell, as while
+/// some tests have yet to run.
 pub fn gaps<'a>(suite: &'a Suite, change: &'a Change) -> Option<Vec<Gap<'a>>> {
     let (coverage, source) = suite.coverage_in_source()?;
+    let experience = suite.experience();
+    let is_unknown =
+        |test| experience.is_new(&experience.track(test)) && !coverage.is_recorded(test);
+    if (0..suite.tests.len() as TestIndex).any(is_unknown) {
+        return None;
+    }
     let counts = coverage.sums_by_unit(source.units.len(), |_| 1);
     let outlines = Outlines::new(suite, source, change);
     let is_run = |unit| counts[unit as usize] > 0 || outlines.runs_at_load(unit);

@@ -147,4 +147,7 @@ fn gaps_are_the_changed_lines_and_files_that_nothing_runs() {
     ];
     assert_eq!(risk::gaps(&suite, &change), Some(expected));
     assert_eq!(risk::gaps(&cold_shop(), &change), None);
+    let whole = Suite { history: vec![run("pppppp")], ..shop() };
+    assert!(risk::gaps(&whole, &change).is_some());
+    assert_eq!(risk::gaps(&with_test(whole, "unrun", &[]), &change), None);
 }
