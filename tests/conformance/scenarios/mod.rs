@@ -47,7 +47,7 @@ macro_rules! conforms {
             declare!(order the_first_run_says_that_it_is_learning_and_keeps_the_order);
             declare!(order the_test_of_a_changed_line_goes_first_and_x_leaves_the_rest_out);
             $crate::of_the_driver!($kit order an_unfixed_failure_goes_first_again);
-            declare!(order the_users_of_a_changed_constant_go_first);
+            $crate::of_the_driver!($kit order the_users_of_a_changed_constant_go_first);
             declare!(order a_new_test_goes_first);
             $crate::of_the_driver!($kit order an_empty_store_goes_by_the_git_diff);
             $crate::of_the_driver!($kit order an_exported_store_gives_the_same_orders);
@@ -59,7 +59,7 @@ macro_rules! conforms {
             $crate::of_the_driver!($kit changes coverage_follows_its_lines_through_later_edits);
             declare!(changes a_filter_holds_and_leaves_the_change_pending_for_the_rest);
             $crate::of_the_driver!($kit changes a_file_edited_during_a_run_stays_pending);
-            declare!(changes the_store_helps_in_a_shallow_clone_and_in_a_worktree);
+            $crate::of_the_driver!($kit changes the_store_helps_in_a_shallow_clone_and_in_a_worktree);
             $crate::of_the_driver!($kit changes a_base_adds_its_diff_and_a_missing_one_is_named);
             declare!(selection affected_runs_what_a_function_can_reach_and_then_nothing);
             declare!(selection affected_keeps_the_users_of_a_constant);
@@ -76,18 +76,18 @@ macro_rules! conforms {
             declare!(verdicts a_green_run_prints_what_the_bare_command_does_and_two_lines);
             declare!(verdicts a_test_that_needs_an_earlier_one_is_forgiven_and_kept_in_place);
             declare!(verdicts a_test_that_a_later_one_breaks_does_not_turn_the_build_red);
-            declare!(verdicts a_flaky_failure_stays_red);
+            $crate::of_the_driver!($kit verdicts a_flaky_failure_stays_red);
             declare!(verdicts code_that_does_not_load_gets_the_runners_own_message);
             declare!(verdicts a_test_that_aborts_fails_and_finished_results_are_kept);
             declare!(verdicts a_test_that_exits_with_success_is_no_pass);
             declare!(verdicts ctrl_c_keeps_finished_results_and_leaves_no_process);
             declare!(verdicts help_is_the_runners_own);
             $crate::of_the_driver!($kit trial a_trial_finds_the_test_that_reveals_a_patch);
-            declare!(trouble a_damaged_store_is_set_aside_and_the_tests_run);
+            $crate::of_the_driver!($kit trouble a_damaged_store_is_set_aside_and_the_tests_run);
             $crate::of_the_driver!($kit trouble a_store_that_cannot_be_used_gets_one_warning);
             $crate::of_the_driver!($kit trouble a_full_disk_gets_one_warning);
             declare!(trouble the_project_is_untouched_and_the_store_holds_no_secret);
-            declare!(trouble several_runs_at_once_lose_nothing);
+            $crate::of_the_driver!($kit trouble several_runs_at_once_lose_nothing);
             $crate::of_the_driver!($kit trouble the_store_keeps_the_newest_runs);
         }
     };
