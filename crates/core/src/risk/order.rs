@@ -40,8 +40,10 @@ pub(crate) fn rank_with<'a>(
         .clone()
         .map(|test| model.suspected[test as usize] || has_a_past(experience.track(test)))
         .collect();
-    let has_coverage = suite.coverage.as_ref().is_some_and(|coverage| !coverage.is_empty())
-        || suite.function_coverage.is_some() && suite.coverage.is_none();
+    let has_coverage = match &suite.coverage {
+        Some(coverage) => !coverage.is_empty(),
+        None => suite.function_coverage.is_some(),
+    };
     // A broken test goes first at any cost.
     let is_broken = |test: &TestIndex| experience.is_broken(&experience.track(*test));
     let mut first = model.sorted(tests.clone().filter(is_broken));

@@ -35,14 +35,20 @@ pub fn view(stage: &Stage, knowledge: &Knowledge, tests: &[ListedTest]) -> (View
     let applied = profile::apply(stage.project.root(), stage.project.settings(), &mut view.suite);
     let mut warnings = applied.unwrap_or_else(|error| vec![format!("{error:#}")]);
     // Patterns match nothing before the first run, and little under a filter.
-    warnings.retain(|_| {
-        view.known.iter().any(Option::is_some) && knowledge.runners_tests().count() <= tests.len()
-    });
+    if !warnings.is_empty()
+        && (knowledge.runners_tests().count() > tests.len()
+            || view.known.iter().all(Option::is_none))
+    {
+        warnings.clear();
+    }
     (view, warnings)
 }
 
 pub fn rank(options: &Options, view: &View) -> Result<Ranks, RankError> {
     let mut ranks = Ranks::native(view);
+    if options.technique == Technique::Native {
+        return Ok(ranks);
+    }
     let ranking = options.technique.rank(&view.suite, Some(view.change()), options.seed)?;
     if options.budget.is_some() {
         let ranking: Vec<Ranked> = ranking.collect();
@@ -51,7 +57,6 @@ pub fn rank(options: &Options, view: &View) -> Result<Ranks, RankError> {
     } else {
         ranks.at_risk = ranking.moving();
     }
-    ranks.at_risk.retain(|_| options.technique != Technique::Native);
     Ok(ranks)
 }
 
