@@ -45,6 +45,10 @@ class Case:
     def root(self) -> Path:
         return self.home / "project"
 
+    @property
+    def _store(self) -> Path:
+        return self.root / ".firstfail/store.sqlite"
+
     def prepare(self) -> None:
         """Fetch, build and learn, once."""
         if (self.home / "learned").exists():
@@ -60,7 +64,7 @@ class Case:
         print(self._run(self.learn).output.splitlines()[-1])
         _shell(self.build, self.root)
         print(self._run("run").output.splitlines()[-1])
-        shutil.copy(self.root / ".firstfail/store.sqlite", self.home / "learned")
+        shutil.copy(self._store, self.home / "learned")
 
     def verdicts(self) -> None:
         rows: list[list[object]] = []
@@ -78,12 +82,38 @@ class Case:
 
     def green(self, repeats: int) -> None:
         rows: list[list[object]] = []
-        for name, edit in (("no edit", None), ("harmless edit", self.harmless)):
-            pairs = [(self._run(None, edit), self._run("run", edit)) for _ in range(repeats)]
-            bare, ours = (median(pair[side].seconds for pair in pairs) for side in (0, 1))
-            codes = {ran.code for pair in pairs for ran in pair}
-            rows.append([name, bare, ours, ours / bare, codes])
-        show(f"{self.name}: green runs", ["run", "bare", "ours", "ratio", "exit codes"], rows)
+        for name, verb, edit in (
+            ("no edit", "run", None),
+            ("harmless edit", "run", self.harmless),
+            ("recording", "record", None),
+        ):
+            pairs = []
+            for repeat in range(repeats):
+                sides = (verb, None) if repeat % 2 else (None, verb)
+                seconds = {side: self._green_seconds(side, edit) for side in sides}
+                pairs.append((seconds[None], seconds[verb]))
+            bare, ours = (median(pair[side] for pair in pairs) for side in (0, 1))
+            ratios = [pair[1] / pair[0] for pair in pairs]
+            rows.append([name, bare, ours, ours / bare, min(ratios), max(ratios)])
+        header = ["run", "bare", "ours", "ratio", "least ratio", "greatest ratio"]
+        show(f"{self.name}: green runs", header, rows)
+
+    def _green_seconds(self, verb: str | None, edit: Edit | None) -> float:
+        ran = self._record_afresh() if verb == "record" else self._run(verb, edit)
+        if ran.code != 0:
+            side = f"firstfail {verb}" if verb else "the bare command"
+            raise SystemExit(f"{ran.output}\n{self.name}: {side} exited with {ran.code}")
+        return ran.seconds
+
+    def _record_afresh(self) -> Watched:
+        """From an empty store. The build to record is made and unmade untimed."""
+        for path in self._store.parent.glob(f"{self._store.name}*"):
+            path.unlink()
+        try:
+            _shell(self.coverage_build, self.root)
+            return self._watch("record")
+        finally:
+            _shell(self.build, self.root)
 
     def _verdicts(self, ran: Watched) -> set[object]:
         return set(re.findall(self.verdict, ran.output, re.MULTILINE))
@@ -91,11 +121,14 @@ class Case:
     def _run(self, verb: str | None, edit: Edit | None = None) -> Watched:
         """Each run meets the edit afresh, and the store as it was first learned."""
         if verb and (self.home / "learned").exists():
-            shutil.copy(self.home / "learned", self.root / ".firstfail/store.sqlite")
+            shutil.copy(self.home / "learned", self._store)
+        with self._edited(edit) if edit else contextlib.nullcontext():
+            return self._watch(verb)
+
+    def _watch(self, verb: str | None) -> Watched:
         ours = [FIRSTFAIL, "--format=json", verb, "--"] if verb else []
         pattern = re.compile(f"^FAILED |{self.failure}")
-        with self._edited(edit) if edit else contextlib.nullcontext():
-            return watch([*ours, *self.command], self.root, dict(os.environ), pattern=pattern)
+        return watch([*ours, *self.command], self.root, dict(os.environ), pattern=pattern)
 
     @contextlib.contextmanager
     def _edited(self, edit: Edit) -> Iterator[None]:

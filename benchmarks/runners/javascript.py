@@ -1,4 +1,8 @@
-"""Zod under Vitest. Its package holds its TypeScript sources and their tests."""
+"""Zod under Vitest, and Debian's Commander under Jest.
+
+Zod's package holds its TypeScript sources and their tests. Commander keeps its own Jest settings,
+which collect coverage; Debian's patches, which point them at Debian's ts-jest, are left out.
+"""
 
 from .case import Case
 
@@ -7,6 +11,14 @@ export default {
   resolve: { alias: { "zod/v3": import.meta.dirname + "/src/v3/index.ts" } },
   test: { include: ["src/v3/**/*.test.ts"] },
 };
+"""
+_JEST = ("npx", "jest", "--verbose", "--maxWorkers=2", "--cacheDirectory=../cache")
+_COMMANDER = f"""
+apt-get source --download-only node-commander=9.4.1-1
+mkdir project; tar xf *.orig.tar.gz -C project --strip-components=1; cd project
+npm install --ignore-scripts --save-dev --save-exact jest@29.7.0 ts-jest@29.2.5 @types/jest@29.5.14
+{" ".join(_JEST)} 2>&1
+mkdir ../green; cp ../cache/perf-cache-* ../green
 """
 
 CASES = [
@@ -44,6 +56,22 @@ CASES = [
             "if (!Number.isFinite(input.data))",
             "if (!(Number.isFinite(input.data)))",
         ),
+        learn="run",
+    ),
+    Case(
+        name="commander",
+        setup=_COMMANDER,
+        # Jest starts with the files that failed last time, which would tell one side the answer.
+        build="cp ../green/perf-cache-* ../cache",
+        command=("env", "NO_COLOR=1", *_JEST),
+        verdict=r"^ +([✓✕○]) (.*?)(?: \([\d.]+ m?s\))?$",
+        failure=r"^FAIL ",
+        breaking=(
+            ("lib/suggestSimilar.js", "distance === bestDistance", "distance > bestDistance"),
+            ("lib/command.js", "conflictsWith.length > 0", "conflictsWith.length > 1"),
+            ("lib/argument.js", "this.variadic = true;", "this.variadic = false;"),
+        ),
+        harmless=("lib/command.js", "conflictsWith.length > 0", "conflictsWith.length !== 0"),
         learn="run",
     ),
 ]
