@@ -143,10 +143,9 @@ fn add_results(lesson: &mut Lesson, planned: &Planned, verdict: &Verdict) {
             _ => result.seconds,
         };
         lesson.run.outcomes.push(planned.id(test), TestOutcome { status, seconds });
-        let is_doubtful = is_unexplained && status == Status::Pass;
-        lesson.tests[test as usize].status = Some(if is_doubtful { Status::Flaky } else { status });
-        lesson.tests[test as usize].fidelity =
-            planned.decision.standings.tests[test as usize].fidelity;
+        let entry = &mut lesson.tests[test as usize];
+        (entry.status, entry.is_suspect) = (Some(status), is_unexplained);
+        entry.fidelity = planned.decision.standings.tests[test as usize].fidelity;
     }
 }
 

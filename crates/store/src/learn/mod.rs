@@ -76,6 +76,8 @@ pub struct TestLesson {
     pub model: Option<String>,
     /// Its verdict, if it ran.
     pub status: Option<Status>,
+    /// It may be behind an error that no test was blamed for, so even a pass settles nothing.
+    pub is_suspect: bool,
     /// What it ran, if that was recorded.
     pub footprint: Option<Footprint>,
     /// How far its coverage, new or old, can be relied on if it passed.
@@ -215,18 +217,17 @@ fn note_result(
     let was_overtaken = standing.ran > lesson.run.started && test.footprint.is_none();
     standing.ran = lesson.after(standing.ran);
     standing.fidelity = Fidelity::Outdated;
+    let settles = status == Status::Pass && !test.is_suspect;
     // A failing test stops part of the way, so its coverage only fills a gap.
-    let is_wanted = status == Status::Pass || standing.coverage.is_none();
+    let is_wanted = settles || standing.coverage.is_none();
     if let Some(footprint) = test.footprint.as_ref().filter(|_| is_wanted) {
         standing.coverage =
             Some(Coverage { passed: -standing.ran, line_sets: files.line_sets(footprint) });
     }
-    match status {
-        Status::Pass => standing.passed_on = Some(files.snapshot),
-        Status::Skip => standing.passed_on = None,
-        Status::Fail | Status::Flaky => {}
+    if settles || status == Status::Skip {
+        standing.passed_on = settles.then_some(files.snapshot);
     }
-    if let Some(coverage) = standing.coverage.as_mut().filter(|_| status == Status::Pass) {
+    if let Some(coverage) = standing.coverage.as_mut().filter(|_| settles) {
         coverage.passed = standing.ran;
         files.carry_forward(&mut coverage.line_sets);
         standing.fidelity = if was_overtaken { Fidelity::Outdated } else { test.fidelity };
