@@ -42,9 +42,26 @@ pub fn replace(store: &Connection, names: &[String]) -> Result<()> {
     write(store, 0, names.par_chunks(PAGE).map(blob::compress).collect())
 }
 
-/// The number of each of `wanted`, new ones in the order given. The stored ids are only passed
-/// through, as a million of them would double the memory that an import takes.
+/// The number of each of `wanted`, new ones in the order given.
 pub fn number<T>(store: &Connection, wanted: &IdList<T>) -> Result<Vec<u32>> {
+    let found = look_up(store, wanted)?;
+    add_missing(store, wanted, found)
+}
+
+/// What the store has of some ids.
+struct Found {
+    /// For the first of each id; [`UNNUMBERED`] for the rest, and for new ones.
+    numbers: Vec<u32>,
+    /// The position of the first with the same id.
+    firsts: Vec<u32>,
+    /// How many ids it has in all.
+    stored: usize,
+    last_page: Vec<u8>,
+}
+
+/// The stored ids are only passed through, as a million of them would double the memory that an
+/// import takes.
+fn look_up<T>(store: &Connection, wanted: &IdList<T>) -> Result<Found> {
     let index = wanted.index();
     let (mut numbers, mut next, mut last_page) = (vec![UNNUMBERED; wanted.len()], 0, Vec::new());
     let mut guess = 0;
@@ -57,7 +74,12 @@ pub fn number<T>(store: &Connection, wanted: &IdList<T>) -> Result<Vec<u32>> {
             next += 1;
         }
     }
-    let (firsts, stored) = ({ index }.firsts, next as usize);
+    Ok(Found { numbers, firsts: index.firsts, stored: next as usize, last_page })
+}
+
+fn add_missing<T>(store: &Connection, wanted: &IdList<T>, found: Found) -> Result<Vec<u32>> {
+    let Found { mut numbers, firsts, stored, last_page } = found;
+    let mut next = stored as u32;
     let mut page: Vec<String> =
         if stored % PAGE > 0 { blob::unpack(&last_page)? } else { Vec::new() };
     let (mut pages, mut position) = (Vec::new(), 0);
