@@ -116,7 +116,9 @@ class Case:
             _shell(self.build, self.root)
 
     def _verdicts(self, ran: Watched) -> set[object]:
-        return set(re.findall(self.verdict, ran.output, re.MULTILINE))
+        # Gradle prints a line in parts, and firstfail's may come between them.
+        output = re.sub(r"(?<= )\nFAILED \S+::.*\n", "", ran.output)
+        return set(re.findall(self.verdict, output, re.MULTILINE))
 
     def _run(self, verb: str | None, edit: Edit | None = None) -> Watched:
         """Each run meets the edit afresh, and the store as it was first learned."""

@@ -52,6 +52,11 @@ trait Tool: Sync {
 
     fn reading(&self) -> Reading;
 
+    /// Whether a line of ours can land inside one of its own.
+    fn prints_lines_in_parts(&self) -> bool {
+        false
+    }
+
     /// The warning for a build that passed without a word from the agent.
     fn silence(&self) -> Option<&'static str>;
 }
@@ -84,7 +89,7 @@ impl Runner for Jvm {
         Capabilities {
             reorders_tests: true,
             records_as_it_runs: true,
-            fails_mid_line: false,
+            fails_mid_line: self.tool.prints_lines_in_parts(),
             source_suffixes: SOURCE_SUFFIXES,
         }
     }

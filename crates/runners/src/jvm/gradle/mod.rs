@@ -111,6 +111,11 @@ impl Tool for Gradle {
         }
     }
 
+    /// Such as a test's name, and then `PASSED`.
+    fn prints_lines_in_parts(&self) -> bool {
+        true
+    }
+
     /// Its test tasks are often up to date, which it says itself.
     fn silence(&self) -> Option<&'static str> {
         None
