@@ -2,6 +2,9 @@
 
 Zod's package holds its TypeScript sources and their tests. Commander keeps its own Jest settings,
 which collect coverage; Debian's patches, which point them at Debian's ts-jest, are left out.
+
+Both runners start with the files that failed last time, which would tell one side the answer. So
+their notes are put back as a green run left them.
 """
 
 from .case import Case
@@ -26,7 +29,9 @@ CASES = [
         name="zod",
         setup="npm pack --silent zod@3.25.76; tar xf zod-*.tgz; mv package project; cd project\n"
         + "npm install --ignore-scripts vitest@4.1.12 vite@8.4.6\n"
-        + f"cat > vitest.config.mjs <<'END'{_SETTINGS}END",
+        + f"cat > vitest.config.mjs <<'END'{_SETTINGS}END\n"
+        + "npx vitest run --maxWorkers=2; cp -r node_modules/.vite/vitest ../green",
+        build="cp -r ../green/. node_modules/.vite/vitest",
         command=(
             "env",
             "NO_COLOR=1",
@@ -61,7 +66,6 @@ CASES = [
     Case(
         name="commander",
         setup=_COMMANDER,
-        # Jest starts with the files that failed last time, which would tell one side the answer.
         build="cp ../green/perf-cache-* ../cache",
         command=("env", "NO_COLOR=1", *_JEST),
         verdict=r"^ +([✓✕○]) (.*?)(?: \([\d.]+ m?s\))?$",
