@@ -65,7 +65,8 @@ impl<'a> Profiles<'a> {
                 .add_lines(&profile, &mut footprint.lines);
             processes += 1;
         }
-        footprint.opaque |= processes == 0 || (processes == 1 && self.starts.are_in(&footprint));
+        footprint.opaque |=
+            processes == 0 || (processes == 1 && self.starts.count_in(&footprint) > 0);
         Ok(footprint)
     }
 

@@ -48,6 +48,8 @@ pub struct Inventory {
     pub packages: Vec<Package>,
     pub listing: Listing,
     pub description: String,
+    /// The one that the tests are built for, as in `GOOS`.
+    pub system: String,
 }
 
 /// A package, and some of its tests.
@@ -97,6 +99,7 @@ impl Inventory {
                 ..Listing::default()
             },
             description: format!("{environment:?} {choices:?} {:?}", flags.passed.0),
+            system: environment.remove("GOOS").unwrap_or_default(),
             flags,
             run,
         };
@@ -122,8 +125,6 @@ impl Inventory {
                 container: package.import_path.clone(),
                 file: files[file].clone(),
                 setups: package.has_main.then(|| package.import_path.clone()).into_iter().collect(),
-                // Its coverage is taken in a process of its own.
-                is_isolated: true,
                 ..ListedTest::default()
             });
         }

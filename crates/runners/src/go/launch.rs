@@ -51,20 +51,21 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// The user's command, for `packages` if they are not its own.
-    pub fn main(inventory: &Inventory, packages: Option<&[usize]>) -> Result<Self> {
-        Self::start(inventory, packages, None)
+    /// The user's command with further `flags`, for `packages` if they are not its own.
+    pub fn main(inventory: &Inventory, packages: Option<&[usize]>, flags: &[&str]) -> Result<Self> {
+        Self::start(inventory, packages, flags, false)
     }
 
     /// A silent command that writes no reports and gets no cached results. `flags` overrule its own.
     pub fn aside(inventory: &Inventory, packages: &[usize], flags: &[&str]) -> Result<Self> {
-        Self::start(inventory, Some(packages), Some(flags))
+        Self::start(inventory, Some(packages), flags, true)
     }
 
     fn start(
         inventory: &Inventory,
         packages: Option<&[usize]>,
-        aside: Option<&[&str]>,
+        more: &[&str],
+        is_aside: bool,
     ) -> Result<Self> {
         let Inventory { command, flags, .. } = inventory;
         let (sender, news) = mpsc::channel();
@@ -72,25 +73,23 @@ impl Launch {
         let listener =
             shim::listen(move |call, caller| drop(calls.send(News::Called(call, caller))))
                 .context("cannot prepare a temporary folder")?;
-        let mut words =
-            flags.start_of("test", |name| aside.is_none() || !REPORT_FLAGS.contains(&name));
-        if let Some(more) = aside {
+        let mut words = flags.start_of("test", |name| !is_aside || !REPORT_FLAGS.contains(&name));
+        if is_aside {
             // GOFLAGS can name a profile too, and without one the build would differ.
             let profile = format!("-coverprofile={}/profile", listener.folder().display());
             words = words.with(flags.is_on("coverprofile").then_some(profile));
-            words = words.with(more);
         }
-        let reruns = (aside.is_some() || command.is_trial) && flags.value("count").is_empty();
-        words = words.with(reruns.then_some("-count=1"));
+        let reruns = (is_aside || command.is_trial) && flags.value("count").is_empty();
+        words = words.with(more).with(reruns.then_some("-count=1"));
         let named = packages.filter(|_| !flags.packages.0.is_empty());
         let named = named.map(|packages| names(inventory, packages));
         let end = flags.end_of(named.unwrap_or(flags.packages.clone()), exec_flag()?);
         let mut go = command.build_with(words.with(end.0).0);
         go.env(FOLDER_VARIABLE, listener.folder()).stdout(Stdio::piped());
-        if aside.is_some() {
+        if is_aside {
             go.stdin(Stdio::null()).stderr(Stdio::null());
         }
-        let go = command.start(&mut go, aside.map_or(Grouping::Ours, |_| Grouping::Own))?;
+        let go = command.start(&mut go, if is_aside { Grouping::Own } else { Grouping::Ours })?;
         let launch = Self { go: go.handle(), sender, news, _listener: listener };
         launch.follow(Process::Go, go);
         Ok(launch)

@@ -1,7 +1,6 @@
 //! `go test`, which runs the tests of a package in the order of their source.
 
 mod binary;
-mod coverage;
 mod flags;
 mod inventory;
 mod launch;
@@ -12,7 +11,6 @@ mod replay;
 mod scout;
 mod source;
 mod terse;
-mod test_code;
 mod transcript;
 mod whole;
 
@@ -68,18 +66,19 @@ impl Runner for Go {
             let inventory = Inventory::take(&self.command, self.flags.clone())?;
             self.inventory.get_or_init(|| inventory)
         };
-        conductor.begin(Setting { description: inventory.description.clone(), alters_code: false });
+        let request = conductor
+            .begin(Setting { description: inventory.description.clone(), alters_code: true });
         let plan = conductor.plan(inventory.listing.clone());
         if let Pass::Scout { limit, .. } = pass {
             let code = scout::run(inventory, &plan.order, *limit, conductor)?;
             return Ok(Ending { code, is_interrupted: was_interrupted(), warning: None });
         }
-        let (mut ending, outcomes) = whole::run(inventory, &plan, pass.is_aside(), conductor)?;
-        if *pass == Pass::Record && !was_interrupted() {
-            let trouble = recording::run(inventory, &plan.record, &outcomes, conductor).err();
-            let warning = trouble.map(|error| format!("cannot take coverage: {error:#}"));
-            ending.warning = ending.warning.or(warning);
-        }
+        let ending = match request.filter(|_| !plan.record.is_empty()) {
+            Some(request) => {
+                recording::run(inventory, &plan, &request, pass.is_aside(), conductor)?
+            }
+            None => whole::run(inventory, &plan, pass.is_aside(), None, conductor)?.0,
+        };
         Ok(Ending { is_interrupted: was_interrupted(), ..ending })
     }
 }

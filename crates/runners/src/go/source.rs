@@ -49,20 +49,15 @@ impl Source {
         Self::new(String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned())
     }
 
-    fn new(text: String) -> Self {
+    pub fn new(text: String) -> Self {
         let declarations = declarations(text.as_bytes());
         let functions = declarations.into_iter().filter_map(|it| function(&text, it)).collect();
         Self { text, functions }
     }
 
-    fn function_at(&self, line: u32) -> Option<&Function> {
+    pub fn function_at(&self, line: u32) -> Option<&Function> {
         let next = self.functions.partition_point(|function| *function.lines.end() < line);
         self.functions.get(next).filter(|function| function.lines.contains(&line))
-    }
-
-    /// Where the functions that hold `lines` start. A profile begins only at a function's body.
-    pub fn first_lines(&self, lines: &[u32]) -> BTreeSet<u32> {
-        lines.iter().filter_map(|&line| Some(*self.function_at(line)?.lines.start())).collect()
     }
 
     /// `lines` by function, and all code outside functions.
@@ -86,6 +81,17 @@ impl Source {
 
 pub fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
+}
+
+/// From its first code on.
+pub fn without_comments_before(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !text.starts_with("//") && !text.starts_with("/*") {
+            return text;
+        }
+        text = &text[token_length(text.as_bytes())..];
+    }
 }
 
 fn function(text: &str, declaration: Declaration) -> Option<Function> {

@@ -169,15 +169,10 @@ impl<'a> Transcript<'a> {
         self.states.iter().filter_map(|(&test, state)| Some((test, state.result?)))
     }
 
-    /// How long it has run.
-    pub fn age(&self, now: Instant) -> Duration {
-        now - self.start
-    }
-
     /// The time before the first test and after the last.
     pub fn setup_seconds(&self, now: Instant) -> Option<f64> {
         let (first, last) = self.testing.filter(|_| self.is_verbose && self.has_concluded)?;
-        Some(self.age(now).saturating_sub(last - first).as_secs_f64())
+        Some((now - self.start).saturating_sub(last - first).as_secs_f64())
     }
 }
 

@@ -2,7 +2,7 @@
 //! we answer its calls to run test binaries.
 
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use firstfail_core::TestIndex;
@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::binary::{self, Binary};
 use super::inventory::Inventory;
 use super::launch::{Launch, News, Process};
+use super::recording::Recording;
 use super::replay;
 use super::terse::Terse;
 use super::transcript::Transcript;
@@ -24,32 +25,34 @@ const FAILURE: Exit = Exit::Code(1);
 /// go looks for this, and then says so of the package.
 const NO_TESTS: &[u8] = b"testing: warning: no tests to run\n";
 
-/// By test, its result and the time that its package took.
-pub type Outcomes = FxHashMap<TestIndex, (TestResult, Duration)>;
+pub type Outcomes = FxHashMap<TestIndex, TestResult>;
 
 pub fn run(
     inventory: &Inventory,
     plan: &Plan,
     is_aside: bool,
+    recording: Option<&mut Recording>,
     conductor: &mut dyn Conductor,
 ) -> Result<(Ending, Outcomes)> {
     let planned = inventory.by_package(&plan.order);
     let mut order: Vec<usize> = planned.iter().map(|(package, _)| *package).collect();
     let waiting: FxHashMap<_, _> = planned.into_iter().collect();
+    let flags: Vec<&str> = recording.iter().flat_map(|it| &it.flags).map(String::as_str).collect();
     let launch = if is_aside {
-        Launch::aside(inventory, &order, &[])?
+        Launch::aside(inventory, &order, &flags)?
     } else if order.is_sorted() {
-        Launch::main(inventory, None)?
+        Launch::main(inventory, None, &flags)?
     } else {
         // A package with no test to run still has to compile, and to pass vet.
         order
             .extend((0..inventory.packages.len()).filter(|package| !waiting.contains_key(package)));
-        Launch::main(inventory, Some(&order))?
+        Launch::main(inventory, Some(&order), &flags)?
     };
     let mut session = Session {
         inventory,
         plan,
         is_aside,
+        recording,
         conductor,
         launch,
         waiting,
@@ -64,10 +67,11 @@ pub fn run(
     Ok((Ending { code, is_interrupted: false, warning: session.warning }, session.outcomes))
 }
 
-struct Session<'a> {
+struct Session<'a, 'r> {
     inventory: &'a Inventory,
     plan: &'a Plan,
     is_aside: bool,
+    recording: Option<&'a mut Recording<'r>>,
     conductor: &'a mut dyn Conductor,
     launch: Launch,
     /// By package, the planned tests that have yet to start.
@@ -94,7 +98,7 @@ struct Running<'a> {
     held: Vec<(TestIndex, TestResult)>,
 }
 
-impl<'a> Session<'a> {
+impl Session<'_, '_> {
     /// Returns go's exit code.
     fn serve(&mut self) -> i32 {
         let (mut exit, mut has_given_up) = (None, false);
@@ -134,8 +138,7 @@ impl<'a> Session<'a> {
             if let Some((package, tests)) = replayed.and_then(|it| self.waiting.remove_entry(&it)) {
                 let results =
                     replay::results(self.inventory, &self.inventory.packages[package], &tests);
-                let took: f64 = results.iter().map(|(_, result)| result.seconds).sum();
-                self.report(results, Duration::try_from_secs_f64(took).unwrap_or_default());
+                self.report(results);
             }
             if line.contains("FAIL") {
                 let line = line.replace("\\t", "\t");
@@ -159,7 +162,10 @@ impl<'a> Session<'a> {
             caller.print(NO_TESTS);
             return caller.answer(&Answer::End(Exit::SUCCESS));
         }
-        let log = replay::draft_log(inventory, &binary).filter(|_| !self.is_aside);
+        let log = match &self.recording {
+            Some(recording) => recording.prepare(&binary),
+            None => replay::draft_log(inventory, &binary).filter(|_| !self.is_aside),
+        };
         let flags = (log.iter().map(|log| format!("-test.testlogfile={}", log.display())))
             .chain(self.plan.stops_at_failure.then(|| "-test.failfast=true".to_owned()));
         let grouping = if self.plan.may_stop { Grouping::Own } else { Grouping::Ours };
@@ -194,8 +200,8 @@ impl<'a> Session<'a> {
         running.held.extend(results);
         if has_failure {
             self.unshown_failures.insert(&running.binary.package.import_path);
-            let (results, took) = (std::mem::take(&mut running.held), running.transcript.age(now));
-            self.report(results, took);
+            let results = std::mem::take(&mut running.held);
+            self.report(results);
         } else {
             let flow = self.conductor.observe(Event::TearingDown(last));
             self.heed(flow);
@@ -217,7 +223,7 @@ impl<'a> Session<'a> {
             Exit::SUCCESS => self.unshown_failures.remove(name),
             _ => self.unshown_failures.insert(name),
         };
-        self.report(running.held, running.transcript.age(now));
+        self.report(running.held);
         running.caller.answer(&Answer::End(exit));
     }
 
@@ -233,18 +239,24 @@ impl<'a> Session<'a> {
                 held.clear();
                 self.warning =
                     Some(format!("{name} failed outside its tests, so they have no verdict"));
-            } else if transcript.results().count() == package.tests.len() && !self.is_aside {
+            } else if transcript.results().count() == package.tests.len()
+                && !self.is_aside
+                && self.recording.is_none()
+            {
                 replay::keep(self.inventory, binary, transcript.results());
             }
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.read(binary, transcript);
         }
         if let Some(seconds) = transcript.setup_seconds(now).filter(|_| package.has_main) {
             self.conductor.observe(Event::SetUp { name: name.clone(), seconds });
         }
     }
 
-    fn report(&mut self, results: Vec<(TestIndex, TestResult)>, took: Duration) {
+    fn report(&mut self, results: Vec<(TestIndex, TestResult)>) {
         for (test, result) in results {
-            self.outcomes.insert(test, (result, took));
+            self.outcomes.insert(test, result);
             let flow = alone::report(self.conductor, test, result);
             self.heed(flow);
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Footprint;
 
@@ -12,7 +12,7 @@ use crate::Footprint;
 pub struct ProgramStarts<'a> {
     root: &'a Path,
     signs: &'static [&'static str],
-    by_file: Mutex<FxHashMap<String, FxHashSet<u32>>>,
+    by_file: Mutex<FxHashMap<String, Vec<u32>>>,
 }
 
 impl<'a> ProgramStarts<'a> {
@@ -21,9 +21,10 @@ impl<'a> ProgramStarts<'a> {
         Self { root, signs, by_file: Mutex::default() }
     }
 
-    pub fn are_in(&self, footprint: &Footprint) -> bool {
+    /// How many such lines ran.
+    pub fn count_in(&self, footprint: &Footprint) -> usize {
         let mut by_file = self.by_file.lock().expect("no holder panics");
-        footprint.lines.iter().any(|(path, lines)| {
+        let count = |(path, lines): (&String, &Vec<u32>)| {
             let starts = by_file.entry(path.clone()).or_insert_with(|| {
                 let text = fs::read_to_string(self.root.join(path)).unwrap_or_default();
                 let starting = text
@@ -32,7 +33,8 @@ impl<'a> ProgramStarts<'a> {
                     .filter(|(line, _)| self.signs.iter().any(|sign| line.contains(sign)));
                 starting.map(|(_, number)| number).collect()
             });
-            lines.iter().any(|line| starts.contains(line))
-        })
+            starts.iter().filter(|line| lines.contains(line)).count()
+        };
+        footprint.lines.iter().map(count).sum()
     }
 }

@@ -1,4 +1,5 @@
 mod own;
+mod recording;
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -73,6 +74,8 @@ func Label() int {
 	number, _ := strconv.Atoi(string(text))
 	return number
 }
+
+const Unused = 0
 "#;
 
 const HEADER: &str = r#"
@@ -88,7 +91,7 @@ import (
 )
 
 var flag bool
-var _, _, _ = strings.Replace, syscall.Exit, store.Stock
+var _, _, _ = strings.Replace, syscall.Exit, store.Unused
 
 func log(name string) {
 	file, _ := os.OpenFile(os.Getenv("TEST_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)

@@ -17,7 +17,7 @@ crate::scenarios![[go_test]:
     the_projects_own_coverage_and_exec_are_kept,
     an_edit_to_a_test_file_reaches_the_tests_that_can_run_it,
     build_errors_vet_and_help_are_gos_own,
-    a_race_fails_its_test,
+    a_race_fails_its_test_and_probes_are_none,
     a_background_job_heeds_ctrl_c_as_go_does,
 ];
 
@@ -67,18 +67,18 @@ func TestTwin(t *testing.T) {
 "#;
 
 /// A test file with one test.
-fn file(package: &str, imports: &str, test: &str, body: &str) -> String {
+pub fn file(package: &str, imports: &str, test: &str, body: &str) -> String {
     format!(
         "package {package}\n\nimport (\n\t\"testing\"\n\t{imports}\n)\n\nfunc {test}(t *testing.T) {{\n\t{body}\n}}\n"
     )
 }
 
-fn with_flags(project: &mut Project, flags: &str) {
+pub fn with_flags(project: &mut Project, flags: &str) {
     project.command.truncate(2);
     project.add_arguments(flags);
 }
 
-fn timeless(ran: &Ran) -> (String, i32) {
+pub fn timeless(ran: &Ran) -> (String, i32) {
     (ran.stdout.replace(|character: char| character.is_ascii_digit(), ""), ran.code)
 }
 
@@ -141,6 +141,7 @@ fn gos_cache_serves_whole_passes_and_no_others(kit: &'static dyn Kit) {
     };
     write_label("505");
     project.learn();
+    project.run("").passes();
     let costs = project.costs();
     let ran = project.run("").passes().ran_only(&[]).says("5 passed, 1 skipped");
     assert_eq!((ran.stdout.matches("(cached)").count(), project.costs()), (2, costs));
@@ -249,7 +250,7 @@ fn build_errors_vet_and_help_are_gos_own(kit: &'static dyn Kit) {
     same(&project, "", "usage: go test");
 }
 
-fn a_race_fails_its_test(kit: &'static dyn Kit) {
+fn a_race_fails_its_test_and_probes_are_none(kit: &'static dyn Kit) {
     let mut project = Project::new(kit, &[]);
     let body = "n, done := 0, make(chan int)\n\tgo func() { n++; done <- 0 }()\n\tn++\n\t<-done";
     project.write("a_test.go", &file("store", "", "TestRacy", body));
@@ -260,6 +261,9 @@ fn a_race_fails_its_test(kit: &'static dyn Kit) {
         "{}",
         ran.stdout
     );
+    let body = "done := make(chan int)\n\tgo func() { done <- Price() }()\n\tPrice()\n\t<-done";
+    project.write("a_test.go", &file("store", "", "TestShared", body));
+    project.wrapped("record").passes().never_says("FAILED").says("coverage of 1 test");
 }
 
 fn a_background_job_heeds_ctrl_c_as_go_does(kit: &'static dyn Kit) {

@@ -1,0 +1,136 @@
+//! Putting probes into a Go file. go's `cover` tool finds the blocks, and we add where tests begin.
+
+use std::fs;
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::cache;
+use crate::go::inventory::Inventory;
+use crate::go::source::{Role, Source, is_in_name, without_comments_before};
+
+/// As in `probes.go`.
+const BEGIN: &str = "_ffBegin";
+
+/// A file with a probe in each block, and all its code on the lines where it was.
+pub struct Probed {
+    /// Of the variable that holds its marks, as `Count`.
+    pub name: String,
+    pub text: String,
+    /// The lines that each mark stands for.
+    pub blocks: Vec<RangeInclusive<u32>>,
+}
+
+pub struct Instrumenter {
+    tool: PathBuf,
+    /// Holds the tool's last output for each file.
+    cache: PathBuf,
+}
+
+impl Instrumenter {
+    pub fn new(inventory: &Inventory, scratch: &Path) -> Result<Self> {
+        let Inventory { command, flags, description, .. } = inventory;
+        let words = flags.start_of("tool", |_| false).with(["-n", "cover"]);
+        let output = command.build_with(words.0).output()?;
+        ensure!(output.status.success(), "go has no `cover` tool");
+        let key = format!("go cover {} {description}", command.root.display());
+        let cache = cache::folder(&[], key.as_bytes(), scratch)?;
+        Ok(Self { tool: String::from_utf8(output.stdout)?.trim_end().into(), cache })
+    }
+
+    /// `None` if `text` is no Go, which the compiler is left to say.
+    pub fn instrument(&self, path: &Path, text: &str) -> Result<Option<Probed>> {
+        let place = path.display().to_string();
+        let name = format!("_ff{:016x}", xxh3_64([&place, text].join("\0").as_bytes()));
+        let cached = self.cache.join(format!("{:016x}", xxh3_64(place.as_bytes())));
+        let read = |output: &str| Probed::read(&name, &place, output);
+        if let Some(probed) = fs::read_to_string(&cached).ok().and_then(|it| read(&it)) {
+            return Ok(Some(probed));
+        }
+        // The file itself may be edited meanwhile.
+        let mut copy = NamedTempFile::new_in(&self.cache)?;
+        copy.write_all(text.strip_prefix('\u{feff}').unwrap_or(text).as_bytes())?;
+        let mut tool = Command::new(&self.tool);
+        let output = tool.args(["-mode=set", "-var", &name]).arg(copy.path()).output()?.stdout;
+        fs::write(copy.path(), &output)?;
+        copy.persist(cached)?;
+        Ok(read(&String::from_utf8(output)?))
+    }
+}
+
+impl Probed {
+    /// The tool prints a `//line` directive, the code, and a variable with each block's lines.
+    fn read(name: &str, place: &str, output: &str) -> Option<Self> {
+        let (code, table) =
+            output.split_once('\n')?.1.rsplit_once(&format!("\nvar {name} = struct"))?;
+        let rows = table.split_once("uint32{\n")?.1.lines().map_while(|row| {
+            let mut numbers = row.trim_start().split(", ").map(str::parse::<u32>);
+            let first = numbers.next()?.ok()?;
+            Some(0..=numbers.next()?.ok()?.saturating_sub(first))
+        });
+        let mut blocks: Vec<_> = rows.collect();
+        // The table obeys the file's own `//line` directives, so it only gives the lengths.
+        let (probe, last) = (format!("{name}.Count["), code.lines().count() as u32);
+        for (line, number) in code.lines().zip(1..) {
+            for rest in line.split(&probe).skip(1) {
+                let block = blocks.get_mut(rest.split_once(']')?.0.parse::<usize>().ok()?)?;
+                *block = number..=last.min(number + block.end());
+            }
+        }
+        let code = if place.ends_with("_test.go") { with_beginnings(code) } else { code.into() };
+        Some(Self { name: name.to_owned(), text: format!("//line {place}:1:1\n{code}"), blocks })
+    }
+}
+
+/// Makes each test say when it begins, ahead of its first probe.
+fn with_beginnings(code: &str) -> String {
+    let (mut result, mut done) = (String::new(), 0);
+    let source = Source::new(code.to_owned());
+    for test in source.functions.iter().filter(|function| function.role <= Role::Example) {
+        if let Some(text) = with_beginning(&test.name, &code[test.span.clone()]) {
+            result.extend([&code[done..test.span.start], &text]);
+            done = test.span.end;
+        }
+    }
+    result + &code[done..]
+}
+
+fn with_beginning(name: &str, function: &str) -> Option<String> {
+    let (header, body) = function.split_at(function.find("{_ff")? + 1);
+    let (probe, body) = body.split_at(body.find(';')? + 1);
+    let parameters = without_comments_before(header.split_once('(')?.1);
+    let begin = format!("{BEGIN}(\"{name}\")");
+    Some(match parameters.split(|character| !is_in_name(character)).next()? {
+        "" | "_" => format!("{header}defer {begin}();{probe}{body}"),
+        test => {
+            // One that pauses at once begins when it goes on. Any other may have work under way.
+            let rest = without_comments_before(body).strip_prefix(&format!("{test}.Parallel()"));
+            let (pause, rest) = body.split_at(rest.map_or(0, |rest| body.len() - rest.len()));
+            // The first cleanup runs last, after parallel subtests.
+            format!("{header}{pause};{test}.Cleanup({begin});{probe}{rest}")
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_begins_after_a_pause_only_if_nothing_precedes_that() {
+        let code = "func TestA(t *T) {_ff=1; // Why.\n\tt.Parallel()\n}\n\
+            func TestB(\n\tb *T,\n) {_ff=1; go f(); b.Parallel() }\n\
+            func TestC(*T) {_ff=1;}\nfunc helper(t *T) {_ff=1;}\n";
+        assert_eq!(
+            with_beginnings(code).replace(BEGIN, "begin"),
+            "func TestA(t *T) { // Why.\n\tt.Parallel();t.Cleanup(begin(\"TestA\"));_ff=1;\n}\n\
+            func TestB(\n\tb *T,\n) {;b.Cleanup(begin(\"TestB\"));_ff=1; go f(); b.Parallel() }\n\
+            func TestC(*T) {defer begin(\"TestC\")();_ff=1;}\nfunc helper(t *T) {_ff=1;}\n"
+        );
+    }
+}

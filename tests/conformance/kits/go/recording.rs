@@ -1,0 +1,154 @@
+//! Coverage from one run of each package.
+
+use super::own::{file, timeless, with_flags};
+use super::*;
+use crate::project::Project;
+
+crate::scenarios![[go_test]:
+    one_run_tells_every_kind_of_test_apart,
+    a_test_that_probes_break_is_forgiven_and_then_recorded_apart,
+];
+
+/// Saved with a byte order mark. No test of this package enters `Early` or `Late`.
+const PARTS: &str = "\u{feff}package parts
+
+type maker interface{ Make() int }
+type early struct{}
+
+var made = maker(early{}).Make()
+
+func (early) Make() int {
+	return 10
+}
+
+func Plain() int {
+	return 11
+}
+
+func Paused() int {
+	return 12
+}
+
+func Shown() int {
+	return 13
+}
+
+func Seeded() int {
+	return 14
+}
+
+func Late() int {
+	return 15
+}
+
+//line parts.y:900
+func Generated() int {
+	return 16
+}
+";
+
+const INSIDE: &str = r#"package parts
+
+import (
+	"fmt"
+	"os"
+	"testing"
+)
+
+func Log(name string) {
+	file, _ := os.OpenFile(os.Getenv("TEST_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	fmt.Fprintln(file, name, os.Getpid())
+}
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	Late()
+	os.Exit(code)
+}
+
+func TestPaused(t *testing.T) {
+	t.Parallel()
+	Log("paused")
+	t.Run("later", func(t *testing.T) {
+		t.Parallel()
+		Paused()
+	})
+}
+
+func TestPlain(*testing.T) {
+	Log("plain")
+	Plain()
+}
+"#;
+
+const OUTSIDE: &str = r#"package parts_test
+
+import (
+	"fmt"
+	"testing"
+
+	"example.com/store/parts"
+)
+
+func TestGenerated(_ *testing.T) {
+	parts.Log("generated")
+	parts.Generated()
+}
+
+func FuzzSeeded(f *testing.F) {
+	parts.Log("seeded")
+	f.Add(1)
+	f.Fuzz(func(*testing.T, int) { parts.Seeded() })
+}
+
+func Example() {
+	parts.Log("shown")
+	fmt.Println(parts.Shown() > 0)
+	// Output: true
+}
+"#;
+
+fn one_run_tells_every_kind_of_test_apart(kit: &'static dyn Kit) {
+    let mut project = Project::new(kit, &[]);
+    project.write("parts/parts.go", PARTS);
+    project.write("parts/inside_test.go", INSIDE);
+    project.write("parts/outside_test.go", OUTSIDE);
+    with_flags(&mut project, "-v -count=1 ./...");
+    let (bare, ran) = (project.bare(), project.wrapped("record").says("coverage of 5 tests"));
+    assert_eq!((timeless(&ran), &ran.started), (timeless(&bare), &bare.started));
+
+    let units = project.exported("units.csv");
+    let function = |unit: &str| {
+        let row = units.lines().find(|row| row.starts_with(&format!("{unit},")))?;
+        row.contains("parts/parts.go").then(|| row.rsplit(',').next())?
+    };
+    let (tests, coverage) = (project.exported("tests.csv"), project.exported("coverage.txt"));
+    let entered = tests.lines().skip(1).zip(coverage.lines()).map(|(test, units)| {
+        let mut functions: Vec<&str> = units.split(' ').filter_map(function).collect();
+        functions.dedup();
+        format!("{} {}", test.split([':', ',']).nth(2).unwrap(), functions.join(" "))
+    });
+    assert_eq!(
+        entered.collect::<Vec<_>>(),
+        [
+            "TestPaused early.Make Paused Late",
+            "TestPlain early.Make Plain Late",
+            "TestGenerated early.Make Late Generated",
+            "FuzzSeeded early.Make Seeded Late",
+            "Example early.Make Shown Late",
+        ]
+    );
+}
+
+fn a_test_that_probes_break_is_forgiven_and_then_recorded_apart(kit: &'static dyn Kit) {
+    let project =
+        Project::new(kit, &[("a", &[("a1_price", &[Step::Check("price")]), ("a2", &[])])]);
+    // An overlay also replaces what is embedded.
+    let body = "if saved, _ := os.ReadFile(\"own_test.go\"); string(saved) != own { t.Fail() }";
+    let text = file("a", "_ \"embed\"; \"os\"", "Test_own", body);
+    project.write("tests/a/own_test.go", &(text + "\n//go:embed own_test.go\nvar own string\n"));
+    project.wrapped("record").passes().says("Test_own");
+    project.wrapped("record").passes().never_says("Test_own").says("coverage of 3 tests");
+    project.edit("shop", "101", "100 + 1");
+    project.run("--affected").passes().ran_only(&["a1_price"]).says("2 passed");
+}
