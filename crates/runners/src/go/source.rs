@@ -13,6 +13,9 @@ use crate::Outline;
 pub struct Source {
     pub text: String,
     pub functions: Vec<Function>,
+    /// Those at the top level, each by its first name.
+    pub variables: Vec<Function>,
+    line_starts: Vec<usize>,
 }
 
 /// A function or method at the top level.
@@ -51,8 +54,17 @@ impl Source {
 
     pub fn new(text: String) -> Self {
         let declarations = declarations(text.as_bytes());
+        let variables = declarations.iter().flat_map(|it| variables(&text, it)).collect();
         let functions = declarations.into_iter().filter_map(|it| function(&text, it)).collect();
-        Self { text, functions }
+        let line_starts =
+            [0].into_iter().chain(text.match_indices('\n').map(|it| it.0 + 1)).collect();
+        Self { text, functions, variables, line_starts }
+    }
+
+    pub fn text_of(&self, lines: &RangeInclusive<u32>) -> &str {
+        let start =
+            |line: u32| self.line_starts.get(line as usize - 1).copied().unwrap_or(self.text.len());
+        &self.text[start(*lines.start())..start(lines.end() + 1)]
     }
 
     pub fn function_at(&self, line: u32) -> Option<&Function> {
@@ -92,6 +104,26 @@ pub fn without_comments_before(mut text: &str) -> &str {
         }
         text = &text[token_length(text.as_bytes())..];
     }
+}
+
+/// Those that a `var` declares, alone or in a group.
+fn variables(text: &str, Declaration { span, lines, .. }: &Declaration) -> Vec<Function> {
+    let rest = text[span.clone()].strip_prefix("var").filter(|it| !it.starts_with(is_in_name));
+    let Some(rest) = rest.map(|it| it.trim_start_matches([' ', '\t', '('])) else {
+        return Vec::new();
+    };
+    let (offset, above) = (span.end - rest.len(), lines.start() - 1);
+    let variable = |Declaration { span, lines, .. }: Declaration| Function {
+        name: rest[span.clone()].chars().take_while(|&it| is_in_name(it)).collect(),
+        lines: above + lines.start()..=above + lines.end(),
+        span: offset + span.start..offset + span.end,
+        role: Role::Other,
+    };
+    declarations(rest.as_bytes())
+        .into_iter()
+        .map(variable)
+        .filter(|it| !it.name.is_empty())
+        .collect()
 }
 
 fn function(text: &str, declaration: Declaration) -> Option<Function> {

@@ -6,6 +6,7 @@ use crate::project::Project;
 
 crate::scenarios![[go_test]:
     one_run_tells_every_kind_of_test_apart,
+    a_cached_result_counts_for_the_tests_that_get_it,
     a_test_that_probes_break_is_forgiven_and_then_recorded_apart,
 ];
 
@@ -108,15 +109,8 @@ func Example() {
 }
 "#;
 
-fn one_run_tells_every_kind_of_test_apart(kit: &'static dyn Kit) {
-    let mut project = Project::new(kit, &[]);
-    project.write("parts/parts.go", PARTS);
-    project.write("parts/inside_test.go", INSIDE);
-    project.write("parts/outside_test.go", OUTSIDE);
-    with_flags(&mut project, "-v -count=1 ./...");
-    let (bare, ran) = (project.bare(), project.wrapped("record").says("coverage of 5 tests"));
-    assert_eq!((timeless(&ran), &ran.started), (timeless(&bare), &bare.started));
-
+/// Each test's name, and the functions of `parts.go` that it is known to depend on.
+fn entered(project: &Project) -> Vec<String> {
     let units = project.exported("units.csv");
     let function = |unit: &str| {
         let row = units.lines().find(|row| row.starts_with(&format!("{unit},")))?;
@@ -128,14 +122,109 @@ fn one_run_tells_every_kind_of_test_apart(kit: &'static dyn Kit) {
         functions.dedup();
         format!("{} {}", test.split([':', ',']).nth(2).unwrap(), functions.join(" "))
     });
+    entered.collect()
+}
+
+fn one_run_tells_every_kind_of_test_apart(kit: &'static dyn Kit) {
+    let mut project = Project::new(kit, &[]);
+    project.write("parts/parts.go", PARTS);
+    project.write("parts/inside_test.go", INSIDE);
+    project.write("parts/outside_test.go", OUTSIDE);
+    with_flags(&mut project, "-v -count=1 ./...");
+    let (bare, ran) = (project.bare(), project.wrapped("record").says("coverage of 5 tests"));
+    assert_eq!((timeless(&ran), &ran.started), (timeless(&bare), &bare.started));
+
     assert_eq!(
-        entered.collect::<Vec<_>>(),
+        entered(&project),
         [
             "TestPaused early.Make Paused Late",
             "TestPlain early.Make Plain Late",
             "TestGenerated early.Make Late Generated",
             "FuzzSeeded early.Make Seeded Late",
             "Example early.Make Shown Late",
+        ]
+    );
+}
+
+const CACHES: &str = "package parts
+
+import \"sync\"
+
+type shelf struct {
+	start sync.Once
+	top   *int
+	sizes sync.Map
+}
+
+var (
+	common  shelf
+	squares = map[int]int{}
+)
+
+func (s *shelf) Top() int {
+	if s.top != nil {
+		return *s.top
+	}
+	s.top = measure()
+	return *s.top
+}
+
+func (s *shelf) Open() {
+	s.start.Do(unlock)
+}
+
+func (s *shelf) Size(key int) {
+	if _, has := s.sizes.Load(key); !has {
+		s.sizes.Store(key, weigh(key))
+	}
+}
+
+func Square(key int) {
+	if squares[key] == 0 {
+		squares[key] = key * key * unit()
+	}
+	if key > 1 {
+		aside()
+	}
+}
+
+func weigh(key int) int {
+	if key > 1 {
+		return heavy()
+	}
+	return 1
+}
+
+func measure() *int { return new(int) }
+func unlock()       {}
+func heavy() int    { return 2 }
+func unit() int     { return 1 }
+func aside()        {}
+";
+
+fn a_cached_result_counts_for_the_tests_that_get_it(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &[]);
+    let tests = [
+        ("First", "common.Top(); common.Open(); common.Size(2); Square(1); Square(2)"),
+        ("Field", "common.Top()"),
+        ("Once", "common.Open()"),
+        ("Keyed", "common.Size(1); common.Size(2)"),
+        ("Global", "Square(1)"),
+    ];
+    let tests = tests.map(|(name, body)| format!("func Test{name}(*testing.T) {{ {body} }}\n"));
+    project.write("parts/parts.go", CACHES);
+    project.write(
+        "parts/a_test.go",
+        &format!("package parts\nimport \"testing\"\n{}", tests.concat()),
+    );
+    project.learn();
+    assert_eq!(
+        entered(&project)[1..],
+        [
+            "TestField shelf.Top measure",
+            "TestOnce shelf.Open unlock",
+            "TestKeyed shelf.Size weigh heavy",
+            "TestGlobal Square unit",
         ]
     );
 }

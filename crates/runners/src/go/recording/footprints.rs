@@ -1,14 +1,14 @@
 //! From the journals of test binaries to the lines and files that each test used.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use firstfail_core::make_set;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::borrowing::{Caches, Marks};
 use super::journal::{Journal, Trace};
-use super::overlay::{File, is_test_file};
+use super::overlay::{Block, File, is_test_file};
 use crate::go::inventory::Package;
 use crate::shim::ProgramStarts;
 use crate::{Event, Footprint, TestCommand};
@@ -41,50 +41,54 @@ impl<'a> Footprints<'a> {
     /// One for each of `tests`, which are named as in their package.
     pub fn of(&mut self, package: &Package, journal: &Journal, tests: &[&str]) -> Vec<Footprint> {
         let files = journal.files.iter().filter_map(|name| self.by_name.get(&**name).copied());
-        let blocks: Vec<_> =
-            files.flat_map(|file| file.blocks.iter().map(move |block| (file, block))).collect();
-        // The variables and types of test files are in reach of the whole package.
-        let mut start = Footprint::default();
-        for path in package.test_files.iter().filter_map(|path| self.command.relative(path)) {
-            let first = self.by_path.get(&*path).and_then(|file| file.source.top_level().next());
-            start.lines.insert(path, first.iter().map(|&(line, _)| line).collect());
-        }
-        let footprint = |name: &&str| match journal.tests.get(*name) {
-            Some(test) => self.add(start.clone(), &(&test.traces | &journal.shared), &blocks),
-            None => Footprint { opaque: true, ..start.clone() },
+        let blocks: Vec<Block> = files.flat_map(File::blocks).collect();
+        let mut followed: Vec<_> = journal.tests.iter().collect();
+        followed.sort_by_key(|(_, test)| test.span);
+        let marks = |traces: &FxHashSet<Trace>| -> Marks {
+            traces.iter().filter_map(Trace::mark).filter(|&mark| mark < blocks.len()).collect()
         };
-        tests.iter().map(footprint).collect()
+        let shared = marks(&journal.shared);
+        let own: Vec<Marks> = followed.iter().map(|(_, test)| marks(&test.traces)).collect();
+        let caches = Caches::new(&blocks, &shared, &own);
+        let start = self.test_files(package);
+        let mut found = FxHashMap::default();
+        for (position, (name, test)) in followed.into_iter().enumerate() {
+            let mut footprint = start.clone();
+            let borrowed = caches.with_borrowed(position);
+            add_lines(&mut footprint, borrowed.into_iter().map(|mark| blocks[mark]));
+            self.add_effects(&mut footprint, test.traces.iter().chain(&journal.shared));
+            found.insert(name.as_str(), footprint);
+        }
+        let unfollowed = || Footprint { opaque: true, ..start.clone() };
+        tests.iter().map(|name| found.remove(name).unwrap_or_else(unfollowed)).collect()
     }
 
-    fn add(
+    /// A line of each, since their variables and types are in reach of the whole package.
+    fn test_files(&self, package: &Package) -> Footprint {
+        let paths = package.test_files.iter().filter_map(|path| self.command.relative(path));
+        let first_line = |path: String| {
+            let first = self.by_path.get(&*path).and_then(|file| file.source.top_level().next());
+            (path, first.iter().map(|&(line, _)| line).collect())
+        };
+        Footprint { lines: paths.map(first_line).collect(), ..Footprint::default() }
+    }
+
+    /// Files that were read, and programs that were started.
+    fn add_effects<'t>(
         &mut self,
-        mut footprint: Footprint,
-        traces: &FxHashSet<Trace>,
-        blocks: &[(&File, &RangeInclusive<u32>)],
-    ) -> Footprint {
-        let (mut lines, mut children) = (FxHashMap::<&str, Vec<u32>>::default(), 0);
+        footprint: &mut Footprint,
+        traces: impl Iterator<Item = &'t Trace>,
+    ) {
+        let mut children = 0;
         for trace in traces {
-            match trace {
-                Trace::Mark(position) => {
-                    if let Some(&(file, block)) = blocks.get(*position) {
-                        lines.entry(&file.path).or_default().extend(lines_of(file, block));
-                    }
-                }
-                Trace::Read(path) => {
-                    let place = |it: &PathBuf| self.command.relative(it).filter(|_| it.is_file());
-                    footprint
-                        .reads
-                        .extend(self.reads.entry(path.clone()).or_insert_with_key(place).clone());
-                }
-                Trace::Child(_) => children += 1,
+            children += usize::from(matches!(trace, Trace::Child(_)));
+            if let Trace::Read(path) = trace {
+                let place = |it: &PathBuf| self.command.relative(it).filter(|_| it.is_file());
+                let path = self.reads.entry(path.clone()).or_insert_with_key(place);
+                footprint.reads.extend(path.clone());
             }
         }
-        for (path, mut lines) in lines {
-            make_set(&mut lines);
-            footprint.lines.entry(path.to_owned()).or_default().extend(lines);
-        }
-        footprint.opaque = self.starts.count_in(&footprint) > children;
-        footprint
+        footprint.opaque = self.starts.count_in(footprint) > children;
     }
 
     /// The source files. Constants, types and variables count as run at load time.
@@ -94,8 +98,8 @@ impl<'a> Footprints<'a> {
         let data = self.reads.into_values().flatten().filter(|path| !path.ends_with(".go"));
         let (mut reads, mut load_time) = (BTreeSet::from_iter(data), Footprint::default());
         let mut events = Vec::new();
-        for file @ File { path, source, name, blocks } in self.files {
-            let lines = blocks.iter().flat_map(|block| lines_of(file, block));
+        for file @ File { path, source, name, .. } in self.files {
+            let lines = file.blocks().flat_map(Block::covers);
             events.push(Event::Outlined(source.outline(path, lines)));
             if name.is_none() {
                 reads.insert(path.clone());
@@ -108,8 +112,11 @@ impl<'a> Footprints<'a> {
     }
 }
 
-/// With the line on which its function starts, since a block begins only at a function's body.
-fn lines_of(file: &File, block: &RangeInclusive<u32>) -> impl Iterator<Item = u32> {
-    let function = file.source.function_at(*block.start());
-    block.clone().chain(function.map(|function| *function.lines.start()))
+fn add_lines<'a>(footprint: &mut Footprint, blocks: impl Iterator<Item = Block<'a>>) {
+    let mut lines = FxHashMap::<&str, Vec<u32>>::default();
+    blocks.for_each(|block| lines.entry(&block.file.path).or_default().extend(block.covers()));
+    for (path, mut lines) in lines {
+        make_set(&mut lines);
+        footprint.lines.entry(path.to_owned()).or_default().extend(lines);
+    }
 }

@@ -19,6 +19,12 @@ pub enum Trace {
     Child(usize),
 }
 
+impl Trace {
+    pub fn mark(&self) -> Option<usize> {
+        if let Self::Mark(position) = self { Some(*position) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct Journal {
     /// The names of the instrumented files in the binary.
@@ -32,6 +38,8 @@ pub struct Journal {
 pub struct Followed {
     pub traces: FxHashSet<Trace>,
     pub seconds: f64,
+    /// The span in which it first began.
+    pub span: usize,
 }
 
 /// A test that has begun, and how often: one test may call another.
@@ -94,7 +102,8 @@ impl Journal {
                     // A crash loses the end of go's log.
                     if reads.contains_key(&span) {
                         let own = last_spans.iter().filter(|&(_, &last)| last >= test.span);
-                        let followed = journal.tests.entry(name.to_owned()).or_default();
+                        let new = Followed { span: test.span, ..Followed::default() };
+                        let followed = journal.tests.entry(name.to_owned()).or_insert(new);
                         followed.traces.extend(own.map(|(trace, _)| trace.clone()));
                         followed.seconds = (now - test.nanoseconds) / 1e9;
                     }

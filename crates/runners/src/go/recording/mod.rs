@@ -1,8 +1,10 @@
 //! Per-test coverage, from one run of each package. The counters of go's own `-cover` cannot be
 //! read or reset between tests, so the project is built with probes of ours.
 
+mod borrowing;
 mod footprints;
 mod instrument;
+mod items;
 mod journal;
 mod overlay;
 

@@ -40,10 +40,55 @@ struct Module {
 pub struct File {
     /// From the project's root.
     pub path: String,
+    /// The name in its `package` clause.
+    pub package: String,
     pub source: Source,
     /// As in [`Probed`]; `None` if the file is built as it is.
     pub name: Option<String>,
     pub blocks: Vec<RangeInclusive<u32>>,
+}
+
+impl File {
+    pub fn folder(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        self.blocks.iter().map(|lines| Block { file: self, lines })
+    }
+}
+
+/// What one probe stands for.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub file: &'a File,
+    pub lines: &'a RangeInclusive<u32>,
+}
+
+impl<'a> Block<'a> {
+    pub fn text(self) -> &'a str {
+        self.file.source.text_of(self.lines)
+    }
+
+    /// The line that closes the braces around it, going by indentation; past all lines if none does.
+    pub fn end_of_scope(self) -> u32 {
+        let (first, last) = (*self.lines.start(), *self.lines.end());
+        let indent =
+            |line| self.file.source.text_of(&(line..=line)).find(|it: char| !it.is_whitespace());
+        // Its first line may be the one that opens them.
+        let own = (first + 1..=last).find_map(indent).or(indent(first));
+        let is_inside = |&line: &u32| indent(line).is_none_or(|indent| Some(indent) >= own);
+        let function = self.file.source.function_at(first);
+        function
+            .and_then(|it| (last..*it.lines.end()).find(|line| !is_inside(line)))
+            .unwrap_or(u32::MAX)
+    }
+
+    /// With the line on which its function starts, since a block begins only at a function's body.
+    pub fn covers(self) -> impl Iterator<Item = u32> {
+        let function = self.file.source.function_at(*self.lines.start());
+        self.lines.clone().chain(function.map(|function| *function.lines.start()))
+    }
 }
 
 pub struct Overlay {
@@ -69,17 +114,18 @@ impl Overlay {
         for (place, package) in built.iter().filter(|(place, _)| is_test_file(place)) {
             texts.add_probes(place, package, system)?;
         }
-        let read = |(place, package): (PathBuf, _)| {
+        let read = |(place, package): (PathBuf, &str)| {
             let (path, text) = (command.relative(&place)?, fs::read_to_string(&place).ok());
             let probed = text.as_ref().map_or(Ok(None), |it| instrumenter.instrument(&place, it));
             let source = Source::new(text.unwrap_or_default());
-            Some((place, package, probed, File { path, source, name: None, blocks: Vec::new() }))
+            let package = package.to_owned();
+            Some((place, probed, File { path, package, source, name: None, blocks: Vec::new() }))
         };
         let found: Vec<_> = built.into_par_iter().filter_map(read).collect();
-        for (place, package, probed, mut file) in found {
+        for (place, probed, mut file) in found {
             if let Some(Probed { name, text, blocks }) = probed? {
                 if !blocks.is_empty() {
-                    texts.declare_marks(&place, package, &name, blocks.len());
+                    texts.declare_marks(&place, &file.package, &name, blocks.len());
                     texts.0.insert(place, text);
                 }
                 (file.name, file.blocks) = (Some(name), blocks);
