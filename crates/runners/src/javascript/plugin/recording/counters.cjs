@@ -10,9 +10,11 @@ const promised = require("node:inspector/promises");
 
 const START = "Profiler.startPreciseCoverage";
 const TAKE = "Profiler.takePreciseCoverage";
+const OUR_WAY = { callCount: true, detailed: true };
 
 /** @type {inspector.Session | undefined} It can outlast a recorder, as starting walks the heap. */
 let session;
+let sessions = 0;
 
 function stopCounting() {
   session?.post("Profiler.stopPreciseCoverage");
@@ -23,6 +25,7 @@ function stopCounting() {
 class Counters {
   /** @type {Profiler.ScriptCoverage[]} */
   #taken = [];
+  #areOurs;
 
   /**
    * @param {Spies} spies
@@ -30,16 +33,11 @@ class Counters {
    * @param {() => void} onTheirStart What was loaded until then will not be counted.
    */
   constructor(spies, areTheirs, onTheirStart) {
-    if (!session && !areTheirs && !process.env.NODE_V8_COVERAGE) {
-      session = new inspector.Session();
-      session.connect();
-      session.post("Profiler.enable");
-      session.post(START, { callCount: true, detailed: true });
-    }
+    this.#areOurs = !areTheirs && !process.env.NODE_V8_COVERAGE;
     /** @param {Profiler.TakePreciseCoverageReturnType} [answer] */
     const keep = (answer) => void (this.#taken = this.#taken.concat(answer?.result ?? []));
     spies.watch(inspector.Session.prototype, ["post"], (parameters) => {
-      if (parameters[0] === START) onTheirStart();
+      if (parameters[0] === START && parameters[1] !== OUR_WAY) onTheirStart();
       const callback = parameters.at(-1);
       if (parameters[0] !== TAKE || typeof callback !== "function") return;
       parameters[parameters.length - 1] = (
@@ -54,6 +52,19 @@ class Counters {
       if (method === TAKE) return (answer) => answer.then(keep, () => {});
       return undefined;
     });
+  }
+
+  /** Returns a number that changes whenever counting starts anew, or none if that is not up to us. */
+  start() {
+    if (!this.#areOurs) return undefined;
+    if (!session) {
+      session = new inspector.Session();
+      sessions += 1;
+      session.connect();
+      session.post("Profiler.enable");
+      session.post(START, OUR_WAY);
+    }
+    return sessions;
   }
 
   /** The counts since the last call. A session answers its own thread at once. */

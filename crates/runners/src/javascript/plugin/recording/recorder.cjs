@@ -51,11 +51,19 @@ class Recorder {
     this.#counters = new Counters(this.#spies, sharesCounters, () => this.#readUncounted([]));
     watchScripts(this.#spies, (name, script) => {
       this.#addScript(name, script);
-      return !sharesCounters && this.#scripts.has(name);
+      return this.#scripts.has(name) ? this.#counters.start() : undefined;
     });
     watchReads(this.#spies, orders.root, { reads: this.reads, loaded: this.#loaded });
     watchChildren(this.#spies, orders, this.#children);
     this.#spies.publish();
+  }
+
+  /**
+   * For modules that Node loads itself. Otherwise counting waits for the project's first script, so
+   * that what the runner has compiled until then stays free of counters, and quick.
+   */
+  countFromNow() {
+    this.#counters.start();
   }
 
   /**

@@ -1,7 +1,6 @@
 // The code that V8 ran, and how its offsets lead back to the lines of a file.
 "use strict";
 
-const { randomUUID } = require("node:crypto");
 const { readFileSync } = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
@@ -20,8 +19,8 @@ const INLINE_MAP = /^\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\
 /**
  * Both runners compile modules through `vm`, whatever transformed them.
  * @param {Spies} spies
- * @param {(name: string, script: Script) => boolean} onScript Says whether to compile it afresh,
- *   since code that V8 has cached from an earlier test has no counters in it.
+ * @param {(name: string, script: Script) => number | undefined} onScript Gives a number to append.
+ *   V8 caches code by its text, and what it compiled before counting started has no counters.
  */
 exports.watchScripts = (spies, onScript) => {
   const compilers = ["runInThisContext", "runInContext", "compileFunction", "Script"];
@@ -31,7 +30,8 @@ exports.watchScripts = (spies, onScript) => {
     if (typeof code !== "string" || typeof name !== "string") return;
     // Vitest gives the length with a minus sign, and Jest without.
     const wrapper = Math.abs(options.columnOffset ?? 0);
-    if (onScript(toPath(name), { code, wrapper })) parameters[0] += `\n// ${randomUUID()}`;
+    const number = onScript(toPath(name), { code, wrapper });
+    if (number) parameters[0] += `\n// ${number}`;
   });
 };
 
