@@ -74,12 +74,22 @@ impl Verdict {
                 }
                 self.flaky.extend(doubts.flaky);
             }
-            // Every test passed, so this is a rule of the project's, such as a coverage threshold.
-            Some(planned) if planned.unfinished() == 0 && !planned.listing.has_errors => {}
+            // Every test passed, so this is a rule of the project's, such as a coverage threshold,
+            // unless we changed what is built beside the tests.
+            Some(planned) if planned.unfinished() == 0 && !planned.listing.has_errors => {
+                let is_built_for_us =
+                    record.setting.alters_code && !stage.runner.capabilities().records_as_it_runs;
+                if is_built_for_us && record.was_instrumented() {
+                    self.run_unchanged(stage)?;
+                }
+            }
             _ => {
                 if let Some(cause) = confirm::error(stage, record) {
                     self.run_unchanged(stage)?;
                     self.is_unrecordable = self.code == 0 && cause == Cause::Instrumentation;
+                    if self.is_unrecordable && stage.options.records_all {
+                        stage.warn("some tests do not load when they are instrumented, so they have no coverage".to_owned());
+                    }
                 }
             }
         }

@@ -66,7 +66,7 @@ impl<'a> Profiles<'a> {
             processes += 1;
         }
         footprint.opaque |=
-            processes == 0 || (processes == 1 && self.starts.count_in(&footprint) > 0);
+            processes == 0 || (processes == 1 && !self.starts.lines_in(&footprint).is_empty());
         Ok(footprint)
     }
 

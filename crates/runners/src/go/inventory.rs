@@ -125,7 +125,7 @@ impl Inventory {
                 container: package.import_path.clone(),
                 file: files[file].clone(),
                 setups: package.has_main.then(|| package.import_path.clone()).into_iter().collect(),
-                // Its coverage includes what it may get from a cache.
+                // Its coverage includes what it seems to get from a cache.
                 is_isolated: true,
                 ..ListedTest::default()
             });

@@ -12,14 +12,14 @@ use crate::Outline;
 /// A file, which need not compile.
 pub struct Source {
     pub text: String,
-    pub functions: Vec<Function>,
+    pub functions: Vec<Definition>,
     /// Those at the top level, each by its first name.
-    pub variables: Vec<Function>,
+    pub variables: Vec<Definition>,
     line_starts: Vec<usize>,
 }
 
-/// A function or method at the top level.
-pub struct Function {
+/// A function, method or variable at the top level.
+pub struct Definition {
     /// A method's is `Type.Method`.
     pub name: String,
     pub lines: RangeInclusive<u32>,
@@ -67,7 +67,7 @@ impl Source {
         &self.text[start(*lines.start())..start(lines.end() + 1)]
     }
 
-    pub fn function_at(&self, line: u32) -> Option<&Function> {
+    pub fn function_at(&self, line: u32) -> Option<&Definition> {
         let next = self.functions.partition_point(|function| *function.lines.end() < line);
         self.functions.get(next).filter(|function| function.lines.contains(&line))
     }
@@ -107,13 +107,13 @@ pub fn without_comments_before(mut text: &str) -> &str {
 }
 
 /// Those that a `var` declares, alone or in a group.
-fn variables(text: &str, Declaration { span, lines, .. }: &Declaration) -> Vec<Function> {
+fn variables(text: &str, Declaration { span, lines, .. }: &Declaration) -> Vec<Definition> {
     let rest = text[span.clone()].strip_prefix("var").filter(|it| !it.starts_with(is_in_name));
     let Some(rest) = rest.map(|it| it.trim_start_matches([' ', '\t', '('])) else {
         return Vec::new();
     };
     let (offset, above) = (span.end - rest.len(), lines.start() - 1);
-    let variable = |Declaration { span, lines, .. }: Declaration| Function {
+    let variable = |Declaration { span, lines, .. }: Declaration| Definition {
         name: rest[span.clone()].chars().take_while(|&it| is_in_name(it)).collect(),
         lines: above + lines.start()..=above + lines.end(),
         span: offset + span.start..offset + span.end,
@@ -126,7 +126,7 @@ fn variables(text: &str, Declaration { span, lines, .. }: &Declaration) -> Vec<F
         .collect()
 }
 
-fn function(text: &str, declaration: Declaration) -> Option<Function> {
+fn function(text: &str, declaration: Declaration) -> Option<Definition> {
     let Declaration { span, lines, last_comments } = declaration;
     let header =
         text[span.clone()].strip_prefix("func").filter(|it| !it.starts_with(is_in_name))?;
@@ -139,7 +139,7 @@ fn function(text: &str, declaration: Declaration) -> Option<Function> {
     if let Some(receiver) = receiver {
         let mut words = receiver.split('[').next()?.split(|character| !is_in_name(character));
         let name = format!("{}.{name}", words.rfind(|word| !word.is_empty())?);
-        return Some(Function { name, lines, span, role: Role::Other });
+        return Some(Definition { name, lines, span, role: Role::Other });
     }
     let is = |kind| name.strip_prefix(kind).is_some_and(|it| !it.starts_with(char::is_lowercase));
     let role = match name {
@@ -151,7 +151,7 @@ fn function(text: &str, declaration: Declaration) -> Option<Function> {
         }
         _ => Role::Other,
     };
-    Some(Function { name: name.to_owned(), lines, span, role })
+    Some(Definition { name: name.to_owned(), lines, span, role })
 }
 
 fn states_output(comments: &str) -> bool {
@@ -301,7 +301,7 @@ func Example_silent() {
         #[test]
         fn in_any_file_functions_are_in_order_and_a_line_has_one_owner(text in fuzz::text(SAMPLE)) {
             let source = Source::new(text);
-            let is_before = |a: &Function, b: &Function| a.lines.end() <= b.lines.start();
+            let is_before = |a: &Definition, b: &Definition| a.lines.end() <= b.lines.start();
             prop_assert!(source.functions.is_sorted_by(is_before));
             prop_assert!(
                 source.functions.iter().all(|it| source.text[it.span.clone()].starts_with("func"))

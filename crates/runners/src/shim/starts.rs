@@ -21,10 +21,10 @@ impl<'a> ProgramStarts<'a> {
         Self { root, signs, by_file: Mutex::default() }
     }
 
-    /// How many such lines ran.
-    pub fn count_in(&self, footprint: &Footprint) -> usize {
-        let mut by_file = self.by_file.lock().expect("no holder panics");
-        let count = |(path, lines): (&String, &Vec<u32>)| {
+    /// Those that ran, each with its file.
+    pub fn lines_in<'f>(&self, footprint: &'f Footprint) -> Vec<(&'f str, u32)> {
+        let (mut by_file, mut found) = (self.by_file.lock().expect("no holder panics"), Vec::new());
+        for (path, lines) in &footprint.lines {
             let starts = by_file.entry(path.clone()).or_insert_with(|| {
                 let text = fs::read_to_string(self.root.join(path)).unwrap_or_default();
                 let starting = text
@@ -33,8 +33,10 @@ impl<'a> ProgramStarts<'a> {
                     .filter(|(line, _)| self.signs.iter().any(|sign| line.contains(sign)));
                 starting.map(|(_, number)| number).collect()
             });
-            starts.iter().filter(|line| lines.contains(line)).count()
-        };
-        footprint.lines.iter().map(count).sum()
+            found.extend(
+                starts.iter().filter(|line| lines.contains(line)).map(|&line| (&**path, line)),
+            );
+        }
+        found
     }
 }

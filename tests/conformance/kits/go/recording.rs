@@ -8,6 +8,8 @@ crate::scenarios![[go_test]:
     one_run_tells_every_kind_of_test_apart,
     a_cached_result_counts_for_the_tests_that_get_it,
     a_test_that_probes_break_is_forgiven_and_then_recorded_apart,
+    vet_and_the_build_decide_as_they_do_without_probes,
+    a_child_of_the_same_binary_hides_no_other_program,
 ];
 
 /// Saved with a byte order mark. No test of this package enters `Early` or `Late`.
@@ -148,7 +150,12 @@ fn one_run_tells_every_kind_of_test_apart(kit: &'static dyn Kit) {
 
 const CACHES: &str = "package parts
 
-import \"sync\"
+import (
+	\"encoding/json\"
+	\"sync\"
+)
+
+type label int
 
 type shelf struct {
 	start sync.Once
@@ -159,6 +166,7 @@ type shelf struct {
 var (
 	common  shelf
 	squares = map[int]int{}
+	table   []label
 )
 
 func (s *shelf) Top() int {
@@ -188,6 +196,19 @@ func Square(key int) {
 	}
 }
 
+func Table() {
+	if table == nil {
+		makeTable()
+	}
+}
+
+func makeTable() {
+	table = []label{}
+	json.Unmarshal([]byte(`[1]`), &table)
+}
+
+func (*label) UnmarshalJSON([]byte) error { return nil }
+
 func weigh(key int) int {
 	if key > 1 {
 		return heavy()
@@ -205,11 +226,12 @@ func aside()        {}
 fn a_cached_result_counts_for_the_tests_that_get_it(kit: &'static dyn Kit) {
     let project = Project::new(kit, &[]);
     let tests = [
-        ("First", "common.Top(); common.Open(); common.Size(2); Square(1); Square(2)"),
+        ("First", "common.Top(); common.Open(); common.Size(2); Square(1); Square(2); Table()"),
         ("Field", "common.Top()"),
         ("Once", "common.Open()"),
         ("Keyed", "common.Size(1); common.Size(2)"),
         ("Global", "Square(1)"),
+        ("Helper", "Table()"),
     ];
     let tests = tests.map(|(name, body)| format!("func Test{name}(*testing.T) {{ {body} }}\n"));
     project.write("parts/parts.go", CACHES);
@@ -225,6 +247,7 @@ fn a_cached_result_counts_for_the_tests_that_get_it(kit: &'static dyn Kit) {
             "TestOnce shelf.Open unlock",
             "TestKeyed shelf.Size weigh heavy",
             "TestGlobal Square unit",
+            "TestHelper Table makeTable label.UnmarshalJSON",
         ]
     );
 }
@@ -240,4 +263,27 @@ fn a_test_that_probes_break_is_forgiven_and_then_recorded_apart(kit: &'static dy
     project.wrapped("record").passes().never_says("Test_own").says("coverage of 3 tests");
     project.edit("shop", "101", "100 + 1");
     project.run("--affected").passes().ran_only(&["a1_price"]).says("2 passed");
+}
+
+fn vet_and_the_build_decide_as_they_do_without_probes(kit: &'static dyn Kit) {
+    let mut project = Project::new(kit, &[]);
+    with_flags(&mut project, "./...");
+    project.write("a/a_test.go", &file("a", "", "Testlower", ""));
+    project.wrapped("record").fails().says("malformed name");
+
+    project.write("a/a_test.go", &file("a", "", "TestUpper", ""));
+    // The declarations of its marks cannot do without this type.
+    project.write("b/b.go", "package b\n\nconst byte = 1\n\nfunc F() {}\n");
+    project.wrapped("record").passes().says("runs unchanged");
+}
+
+fn a_child_of_the_same_binary_hides_no_other_program(kit: &'static dyn Kit) {
+    let project = Project::new(kit, &[]);
+    let body = "run(os.Args[0], \"-test.run=^$\")\n\trun(\"true\")";
+    let helper = "\nfunc run(words ...string) {\n\texec.Command(words[0], words[1:]...).Run()\n}\n";
+    project.write("a/a_test.go", &(file("a", "\"os\"; \"os/exec\"", "TestBoth", body) + helper));
+    project.write("a_test.go", &file("store", "", "TestPrice", "Price()"));
+    project.learn();
+    project.edit("depot", "202", "203");
+    project.run("--affected").passes().says("1 passed, 1 left out");
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use firstfail_core::make_set;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::borrowing::{Caches, Marks};
+use super::borrowing::{Borrowing, Marks};
+use super::file::{Block, File, is_test_file};
 use super::journal::{Journal, Trace};
-use super::overlay::{Block, File, is_test_file};
 use crate::go::inventory::Package;
 use crate::shim::ProgramStarts;
 use crate::{Event, Footprint, TestCommand};
@@ -49,12 +49,12 @@ impl<'a> Footprints<'a> {
         };
         let shared = marks(&journal.shared);
         let own: Vec<Marks> = followed.iter().map(|(_, test)| marks(&test.traces)).collect();
-        let caches = Caches::new(&blocks, &shared, &own);
+        let borrowing = Borrowing::new(&blocks, &shared, &own);
         let start = self.test_files(package);
         let mut found = FxHashMap::default();
         for (position, (name, test)) in followed.into_iter().enumerate() {
             let mut footprint = start.clone();
-            let borrowed = caches.with_borrowed(position);
+            let borrowed = borrowing.with_borrowed(position);
             add_lines(&mut footprint, borrowed.into_iter().map(|mark| blocks[mark]));
             self.add_effects(&mut footprint, test.traces.iter().chain(&journal.shared));
             found.insert(name.as_str(), footprint);
@@ -88,14 +88,24 @@ impl<'a> Footprints<'a> {
                 footprint.reads.extend(path.clone());
             }
         }
-        footprint.opaque = self.starts.count_in(footprint) > children;
+        let starts = self.starts.lines_in(footprint);
+        footprint.opaque = starts.len() > children
+            || !starts.iter().all(|&(path, line)| self.starts_itself(path, line));
+    }
+
+    /// Whether the function around a line names the test binary.
+    fn starts_itself(&self, path: &str, line: u32) -> bool {
+        let source = &self.by_path[path].source;
+        let text = source.function_at(line).map_or("", |function| source.text_of(&function.lines));
+        text.contains("os.Args[0]") || text.contains("os.Executable()")
     }
 
     /// The source files. Constants, types and variables count as run at load time.
     pub fn finish(self) -> Vec<Event> {
         // What any test read may also be embedded, or read in `TestMain`, which go does not log.
-        // Go files are read by tests that lint them, and their lines are known better.
-        let data = self.reads.into_values().flatten().filter(|path| !path.ends_with(".go"));
+        // Source files are read by tests that lint them, and their lines are known better.
+        let data =
+            self.reads.into_values().flatten().filter(|path| !self.by_path.contains_key(&**path));
         let (mut reads, mut load_time) = (BTreeSet::from_iter(data), Footprint::default());
         let mut events = Vec::new();
         for file @ File { path, source, name, .. } in self.files {

@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::file::is_test_file;
 use crate::cache;
 use crate::go::inventory::Inventory;
 use crate::go::source::{Role, Source, is_in_name, without_comments_before};
@@ -82,7 +83,7 @@ impl Probed {
                 *block = number..=last.min(number + block.end());
             }
         }
-        let code = if place.ends_with("_test.go") { with_beginnings(code) } else { code.into() };
+        let code = if is_test_file(place) { with_beginnings(code) } else { code.into() };
         Some(Self { name: name.to_owned(), text: format!("//line {place}:1:1\n{code}"), blocks })
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::overlay::{Block, File};
+use super::file::{Block, File};
 use crate::go::source::is_in_name;
 
 /// A function, method or variable at the top level.

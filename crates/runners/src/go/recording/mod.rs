@@ -2,6 +2,8 @@
 //! read or reset between tests, so the project is built with probes of ours.
 
 mod borrowing;
+mod file;
+mod fills;
 mod footprints;
 mod instrument;
 mod items;
@@ -10,7 +12,7 @@ mod overlay;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use firstfail_core::TestIndex;
 use firstfail_core::history::Status;
 use rustc_hash::FxHashSet;
@@ -41,26 +43,23 @@ pub fn run(
     conductor: &mut dyn Conductor,
 ) -> Result<Ending> {
     let has = |names: &[&str]| names.iter().any(|name| inventory.flags.is_on(name));
-    let has_suffered = request.leave_alone.iter().any(|path| path.ends_with(".go"));
-    let is_apart = has(&MEASURING_FLAGS) || has(&COVER_FLAGS) || has_suffered;
+    let broke_a_test = request.leave_alone.iter().any(|path| path.ends_with(".go"));
+    let is_apart = has(&MEASURING_FLAGS) || has(&COVER_FLAGS) || broke_a_test;
     let overlay = Overlay::new(inventory);
-    let mut recording = overlay.as_ref().map(|it| Recording::new(inventory, it, plan));
-    let probed = recording.as_mut().ok().filter(|_| !is_apart);
+    let mut recording = overlay.as_ref().ok().map(|it| Recording::new(inventory, it, plan));
+    let probed = recording.as_mut().filter(|_| !is_apart);
     let (mut ending, outcomes) = whole::run(inventory, plan, is_aside, probed, conductor)?;
     if is_aside || was_interrupted() {
         return Ok(ending);
     }
-    let recorded = recording.map_err(|error| anyhow!("{error:#}")).and_then(|mut recording| {
+    let recorded = recording.map_or(Ok(()), |mut recording| {
         if is_apart {
-            // go's own coverage would be built from the files as they are.
-            recording
-                .flags
-                .extend(has(&COVER_FLAGS).then(|| "-coverpkg=firstfail/none".to_owned()));
             recording.run_apart(plan, &outcomes)?;
         }
         recording.report(&outcomes, conductor)
     });
-    let warning = recorded.err().map(|error| format!("cannot take coverage: {error:#}"));
+    let warning =
+        overlay.and(recorded).err().map(|error| format!("cannot take coverage: {error:#}"));
     ending.warning = ending.warning.or(warning);
     Ok(ending)
 }
@@ -116,6 +115,9 @@ impl<'a> Recording<'a> {
             plan.order.iter().copied().filter(|it| outcomes.contains_key(it)).collect();
         if !order.is_empty() {
             self.flags.push("-vet=off".to_owned());
+            // go would build the packages that it covers from the files as they are.
+            let is_covered = COVER_FLAGS.iter().any(|name| self.inventory.flags.is_on(name));
+            self.flags.extend(is_covered.then(|| "-coverpkg=firstfail/none".to_owned()));
             whole::run(
                 self.inventory,
                 &Plan { order, ..Plan::default() },

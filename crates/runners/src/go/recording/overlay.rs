@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -10,17 +9,21 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use tempfile::TempDir;
 
+use super::file::{File, is_test_file};
 use super::instrument::{Instrumenter, Probed};
 use crate::go::inventory::{self, Inventory};
 use crate::go::source::Source;
 
-const FIELDS: &str = "-json=Name,Dir,Module,GoFiles,CgoFiles";
+const FIELDS: &str = "-json=ImportPath,ForTest,Standard,Name,Dir,Module,GoFiles,CgoFiles";
 /// `os` has to be initialized before the first marks are asked for.
 const IMPORTS: &str = "import (_ \"os\"; _ffUnsafe \"unsafe\")\nvar _ _ffUnsafe.Pointer\n";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Listed {
+    import_path: String,
+    for_test: String,
+    standard: bool,
     name: String,
     dir: PathBuf,
     module: Option<Module>,
@@ -36,59 +39,13 @@ struct Module {
     replace: Option<Box<Module>>,
 }
 
-/// A Go file of the project.
-pub struct File {
-    /// From the project's root.
-    pub path: String,
-    /// The name in its `package` clause.
-    pub package: String,
-    pub source: Source,
-    /// As in [`Probed`]; `None` if the file is built as it is.
-    pub name: Option<String>,
-    pub blocks: Vec<RangeInclusive<u32>>,
-}
-
-impl File {
-    pub fn folder(&self) -> &str {
-        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
-
-    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
-        self.blocks.iter().map(|lines| Block { file: self, lines })
-    }
-}
-
-/// What one probe stands for.
-#[derive(Clone, Copy)]
-pub struct Block<'a> {
-    pub file: &'a File,
-    pub lines: &'a RangeInclusive<u32>,
-}
-
-impl<'a> Block<'a> {
-    pub fn text(self) -> &'a str {
-        self.file.source.text_of(self.lines)
-    }
-
-    /// The line that closes the braces around it, going by indentation; past all lines if none does.
-    pub fn end_of_scope(self) -> u32 {
-        let (first, last) = (*self.lines.start(), *self.lines.end());
-        let indent =
-            |line| self.file.source.text_of(&(line..=line)).find(|it: char| !it.is_whitespace());
-        // Its first line may be the one that opens them.
-        let own = (first + 1..=last).find_map(indent).or(indent(first));
-        let is_inside = |&line: &u32| indent(line).is_none_or(|indent| Some(indent) >= own);
-        let function = self.file.source.function_at(first);
-        function
-            .and_then(|it| (last..*it.lines.end()).find(|line| !is_inside(line)))
-            .unwrap_or(u32::MAX)
-    }
-
-    /// With the line on which its function starts, since a block begins only at a function's body.
-    pub fn covers(self) -> impl Iterator<Item = u32> {
-        let function = self.file.source.function_at(*self.lines.start());
-        self.lines.clone().chain(function.map(|function| *function.lines.start()))
-    }
+/// A file as go lists it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Built {
+    place: PathBuf,
+    package: String,
+    /// It is among the tests in a package of their own.
+    is_external: bool,
 }
 
 pub struct Overlay {
@@ -111,22 +68,23 @@ impl Overlay {
         let (listed, instrumenter) = (listed?, instrumenter?);
         let built = own_files(&listed);
         let (mut texts, mut files) = (Texts::default(), Vec::new());
-        for (place, package) in built.iter().filter(|(place, _)| is_test_file(place)) {
-            texts.add_probes(place, package, system)?;
+        for file in built.iter().filter(|file| is_test_file(&file.place)) {
+            texts.add_probes(file, system)?;
         }
-        let read = |(place, package): (PathBuf, &str)| {
-            let (path, text) = (command.relative(&place)?, fs::read_to_string(&place).ok());
-            let probed = text.as_ref().map_or(Ok(None), |it| instrumenter.instrument(&place, it));
-            let source = Source::new(text.unwrap_or_default());
-            let package = package.to_owned();
-            Some((place, probed, File { path, package, source, name: None, blocks: Vec::new() }))
+        let read = |built: Built| {
+            let path = command.relative(&built.place)?;
+            let text = fs::read_to_string(&built.place).ok();
+            let probed =
+                text.as_ref().map_or(Ok(None), |it| instrumenter.instrument(&built.place, it));
+            let (package, source) = (built.package.clone(), Source::new(text.unwrap_or_default()));
+            Some((built, probed, File { path, package, source, name: None, blocks: Vec::new() }))
         };
         let found: Vec<_> = built.into_par_iter().filter_map(read).collect();
-        for (place, probed, mut file) in found {
+        for (built, probed, mut file) in found {
             if let Some(Probed { name, text, blocks }) = probed? {
                 if !blocks.is_empty() {
-                    texts.declare_marks(&place, &file.package, &name, blocks.len());
-                    texts.0.insert(place, text);
+                    texts.declare_marks(&built, &name, blocks.len());
+                    texts.0.insert(built.place, text);
                 }
                 (file.name, file.blocks) = (Some(name), blocks);
             }
@@ -145,13 +103,17 @@ impl Overlay {
 
 impl Texts {
     /// Puts `probes.go` among the external tests that go with a test file.
-    fn add_probes(&mut self, place: &Path, package: &str, system: &str) -> Result<()> {
+    fn add_probes(
+        &mut self,
+        Built { place, package, is_external }: &Built,
+        system: &str,
+    ) -> Result<()> {
         let share = match system {
             "js" | "plan9" | "wasip1" => bail!("{system} cannot map a file into memory"),
             "windows" => include_str!("probes/share_windows.go"),
             _ => include_str!("probes/share.go"),
         };
-        let clause = format!("package {}_test", package.strip_suffix("_test").unwrap_or(package));
+        let clause = format!("package {package}{}", if *is_external { "" } else { "_test" });
         for (name, text) in [("probes", include_str!("probes/probes.go")), ("share", share)] {
             let path = place.with_file_name(format!("firstfail.{name}_test.go"));
             self.0.entry(path).or_insert_with(|| text.replace("package probes", &clause));
@@ -160,7 +122,12 @@ impl Texts {
     }
 
     /// In a file whose name sorts first, so they are there before any variable of the package is made.
-    fn declare_marks(&mut self, place: &Path, package: &str, name: &str, count: usize) {
+    fn declare_marks(
+        &mut self,
+        Built { place, package, is_external }: &Built,
+        name: &str,
+        count: usize,
+    ) {
         let is_test = is_test_file(place);
         // A package and its own tests are compiled together, and each declares what it calls.
         let (suffix, attach) = if is_test { ("_test", "_ffTestAttach") } else { ("", "_ffAttach") };
@@ -171,7 +138,7 @@ impl Texts {
             );
             let begin = "//go:linkname _ffBegin firstfail.begin\nfunc _ffBegin(string) func()\n";
             let links = match is_test {
-                true if package.ends_with("_test") => String::new(),
+                true if *is_external => String::new(),
                 true => attach + begin,
                 false => attach,
             };
@@ -186,7 +153,9 @@ impl Texts {
     fn write(self, path: &Path) -> Result<()> {
         let mut replacements = BTreeMap::new();
         for (number, (place, text)) in self.0.into_iter().enumerate() {
-            let copy = path.with_file_name(format!("{number}.go"));
+            // vet tells a test file by the name of the copy.
+            let name = place.file_name().unwrap_or_default().display();
+            let copy = path.with_file_name(format!("{number}.{name}"));
             fs::write(&copy, text)?;
             replacements.insert(place, copy);
         }
@@ -194,19 +163,16 @@ impl Texts {
     }
 }
 
-/// The files that are built from no fetched module, each with its package's name.
-fn own_files(listed: &[Listed]) -> BTreeSet<(PathBuf, &str)> {
+/// The files that are built from neither the standard library nor a fetched module.
+fn own_files(listed: &[Listed]) -> BTreeSet<Built> {
     let is_local = |module: &Module| module.replace.as_deref().unwrap_or(module).version.is_empty();
-    let own = listed.iter().filter(|package| package.module.as_ref().is_none_or(is_local));
+    let own = listed.iter().filter(|it| !it.standard && it.module.as_ref().is_none_or(is_local));
     own.flat_map(|package| {
+        let is_external = package.import_path.starts_with(&format!("{}_test [", package.for_test));
         let names = package.go_files.iter().chain(&package.cgo_files);
         // The `main` that go writes for the tests has no such name.
-        let names = names.filter(|name| name.ends_with(".go"));
-        names.map(|name| (package.dir.join(name), &*package.name))
+        let places = names.filter(|name| name.ends_with(".go")).map(|name| package.dir.join(name));
+        places.map(move |place| Built { place, package: package.name.clone(), is_external })
     })
     .collect()
-}
-
-pub fn is_test_file(path: impl AsRef<Path>) -> bool {
-    path.as_ref().to_string_lossy().ends_with("_test.go")
 }
