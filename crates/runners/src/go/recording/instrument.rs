@@ -17,6 +17,8 @@ use crate::go::source::{Role, Source, is_in_name, without_comments_before};
 
 /// As in `probes.go`.
 const BEGIN: &str = "_ffBegin";
+/// Hides the file's own `//line` directives from the tool, which would number its lines by them.
+const MASKED_LINE: &str = "line_ffMasked ";
 
 /// A file with a probe in each block, and all its code on the lines where it was.
 pub struct Probed {
@@ -55,7 +57,8 @@ impl Instrumenter {
         }
         // The file itself may be edited meanwhile.
         let mut copy = NamedTempFile::new_in(&self.cache)?;
-        copy.write_all(text.strip_prefix('\u{feff}').unwrap_or(text).as_bytes())?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        copy.write_all(text.replace("line ", MASKED_LINE).as_bytes())?;
         let mut tool = Command::new(&self.tool);
         let output = tool.args(["-mode=set", "-var", &name]).arg(copy.path()).output()?.stdout;
         fs::write(copy.path(), &output)?;
@@ -69,21 +72,19 @@ impl Probed {
     fn read(name: &str, place: &str, output: &str) -> Option<Self> {
         let (code, table) =
             output.split_once('\n')?.1.rsplit_once(&format!("\nvar {name} = struct"))?;
-        let rows = table.split_once("uint32{\n")?.1.lines().map_while(|row| {
-            let mut numbers = row.trim_start().split(", ").map(str::parse::<u32>);
-            let first = numbers.next()?.ok()?;
-            Some(0..=numbers.next()?.ok()?.saturating_sub(first))
-        });
-        let mut blocks: Vec<_> = rows.collect();
-        // The table obeys the file's own `//line` directives, so it only gives the lengths.
-        let (probe, last) = (format!("{name}.Count["), code.lines().count() as u32);
+        let last_line = |row: &str| row.split(", ").nth(1)?.parse::<u32>().ok();
+        let rows = table.split_once("uint32{\n")?.1.lines().map_while(last_line);
+        let mut blocks: Vec<_> = rows.map(|last| last..=last).collect();
+        // The table can start a block at its first statement, and its brace tells more.
+        let probe = format!("{name}.Count[");
         for (line, number) in code.lines().zip(1..) {
             for rest in line.split(&probe).skip(1) {
                 let block = blocks.get_mut(rest.split_once(']')?.0.parse::<usize>().ok()?)?;
-                *block = number..=last.min(number + block.end());
+                *block = number..=number.max(*block.end());
             }
         }
-        let code = if is_test_file(place) { with_beginnings(code) } else { code.into() };
+        let code = code.replace(MASKED_LINE, "line ");
+        let code = if is_test_file(place) { with_beginnings(&code) } else { code };
         Some(Self { name: name.to_owned(), text: format!("//line {place}:1:1\n{code}"), blocks })
     }
 }

@@ -1,2 +1,0 @@
-# shellcheck shell=bash
-from_conda go go=1.26
