@@ -104,7 +104,7 @@ class Subject:
         return next((scratch / "unpacked").iterdir())
 
     def _fetch_crate(self, scratch: Path) -> Path:
-        manifest = "[package]\nname = 'fetcher'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n"
+        manifest = "[package]\nname = 'fetcher'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n"
         (scratch / "Cargo.toml").write_text(
             f"{manifest}[dependencies]\n{self.name} = '={self.version}'"
         )

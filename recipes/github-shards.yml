@@ -39,7 +39,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install --requirement requirements.txt
       - uses: actions/download-artifact@v8
         with:

@@ -5,13 +5,13 @@ variables:
   STORE_POLICY: pull
 
 default:
-  image: python:3.13
+  image: python:3.15
   before_script:
     - export PATH="$CI_PROJECT_DIR/.firstfail-ci/bin:$PATH"
 
 firstfail:
   stage: .pre
-  image: rust:1.95-bookworm
+  image: rust:1.100-bookworm
   cache:
     key: firstfail-program-$FIRSTFAIL_COMMIT
     paths: [.firstfail-ci]

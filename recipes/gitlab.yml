@@ -4,13 +4,13 @@ variables:
   FIRSTFAIL_COMMIT: COMMIT
 
 default:
-  image: python:3.13
+  image: python:3.15
   before_script:
     - export PATH="$CI_PROJECT_DIR/.firstfail-ci/bin:$PATH"
 
 firstfail:
   stage: .pre
-  image: rust:1.95-bookworm
+  image: rust:1.100-bookworm
   cache:
     key: firstfail-program-$FIRSTFAIL_COMMIT
     paths: [.firstfail-ci]

@@ -11,5 +11,6 @@ javac --release 8 -Xlint:all,-options -Werror -cp "$jacoco/*" -d "$jacoco/classe
     "$java"/agent/firstfail/*.java "$java"/coverage/firstfail/jacoco/*.java
 javac -Xlint:all -Werror -d "$jacoco/classes" tests/conformance/kits/jvm/project/*.java
 # Google's rules come as warnings, which leave the exit code alone.
-checkstyle -c /google_checks.xml "$java" tests/conformance/kits/jvm | tee "$jacoco/checkstyle.txt"
+CONDA_PREFIX=$tools/checkstyle JAVA_HOME=$tools/checkstyle/lib/jvm \
+    checkstyle -c /google_checks.xml "$java" tests/conformance/kits/jvm | tee "$jacoco/checkstyle.txt"
 if grep --quiet WARN "$jacoco/checkstyle.txt"; then exit 1; fi

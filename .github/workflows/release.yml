@@ -29,7 +29,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Build the wheel
         run: |
           pip install 'maturin[zig]==1.17.3' pytest==9.2.0

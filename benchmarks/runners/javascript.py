@@ -19,7 +19,7 @@ _JEST = ("npx", "jest", "--verbose", "--maxWorkers=2", "--cacheDirectory=../cach
 _COMMANDER = f"""
 apt-get source --download-only node-commander=9.4.1-1
 mkdir project; tar xf *.orig.tar.gz -C project --strip-components=1; cd project
-npm install --ignore-scripts --save-dev --save-exact jest@29.7.0 ts-jest@29.2.5 @types/jest@29.5.14
+npm install --ignore-scripts --save-dev --save-exact jest@30.5.2 ts-jest@29.4.16 @types/jest@30.0.0
 {" ".join(_JEST)} 2>&1
 mkdir ../green; cp ../cache/perf-cache-* ../green
 """
@@ -28,7 +28,7 @@ CASES = [
     Case(
         name="zod",
         setup="npm pack --silent zod@3.25.76; tar xf zod-*.tgz; mv package project; cd project\n"
-        + "npm install --ignore-scripts vitest@4.1.12 vite@8.4.6\n"
+        + "npm install --ignore-scripts vitest@5.1.2 vite@8.4.6\n"
         + f"cat > vitest.config.mjs <<'END'{_SETTINGS}END\n"
         + "npx vitest run --maxWorkers=2; cp -r node_modules/.vite/vitest ../green",
         build="cp -r ../green/. node_modules/.vite/vitest",

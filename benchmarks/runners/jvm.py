@@ -6,7 +6,7 @@ Codec's sources and tests are its own, but it is built with Maven, so the setup 
 
 from .case import Case
 
-_COPY = "mvn -q org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy -DoutputDirectory=."
+_COPY = "mvn -q org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy -DoutputDirectory=."
 _SETUP = f"""
 for kind in sources test-sources; do
     {_COPY} -Dartifact=org.apache.commons:commons-csv:1.14.1:jar:$kind

@@ -40,7 +40,7 @@ fn workspace(kit: &'static dyn Kit) -> Project {
     let mut project = Project::new(kit, &USUAL);
     project
         .write("Cargo.toml", &(project.read("Cargo.toml") + "\n[workspace]\nmembers = ['till']\n"));
-    let manifest = "[package]\nname = 'till'\nversion = '0.1.0'\nedition = '2021'\n\n[features]\nextra = []\n\n[[test]]\nname = 'own'\nharness = false\n";
+    let manifest = "[package]\nname = 'till'\nversion = '0.1.0'\nedition = '2024'\n\n[features]\nextra = []\n\n[[test]]\nname = 'own'\nharness = false\n";
     project.write("till/Cargo.toml", manifest);
     project.write("till/src/lib.rs", LIBRARY);
     project.write("till/tests/own.rs", "fn main() {\n    assert_eq!(std::env::args().len(), 1);\n    assert_eq!(till::double(3), 6);\n    println!(\"test own ... ok\");\n}\n");

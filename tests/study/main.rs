@@ -14,7 +14,7 @@ use self::skip::skip;
 
 fn pytest(file: &str) {
     let requirements = include_str!("requirements.txt");
-    let Some(programs) = python::install(&["3.12", "3.13", "3.14"], "study", requirements) else {
+    let Some(programs) = python::install(&["3.15"], "study", requirements) else {
         return;
     };
     let output = Command::new(programs.join("python"))

@@ -15,10 +15,7 @@ fn data(name: &str) -> Option<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
     if !root.exists() {
         let test = std::thread::current().name().unwrap_or(name).to_owned();
-        #[expect(
-            clippy::explicit_write,
-            reason = "the harness hides `eprintln!` of passing tests"
-        )]
+        // The harness hides `eprintln!` of passing tests.
         writeln!(std::io::stderr(), "skipped {test}: there is no ../shared").unwrap();
     }
     root.exists().then(|| root.join("data").join(name))

@@ -3,7 +3,7 @@
 use crate::project::{Project, outcomes};
 use crate::{python, skip};
 
-const PYTHONS: [&str; 3] = ["3.13", "3.12", "3.11"];
+const PYTHONS: [&str; 1] = ["3.15"];
 const SHOP: &str = "RATE = 3\n\n\ndef price():\n    return 101\n\n\ndef tax():\n    return RATE\n";
 const TESTS: &str = "import os\nimport subprocess\nimport sys\n\nimport shop\n
 def test_price():\n    open(os.environ['LOG'], 'a').write(f'{shop.price()}\\n')\n    assert shop.price() == 101\n
@@ -21,7 +21,7 @@ sys.meta_path.append(Finder)
 
 /// A project whose environment, in `folder`, has `shop` installed by the line `pth`.
 fn python_project(folder: &str, pth: &str) -> Option<Project> {
-    let programs = python::environment(&PYTHONS, "8.4.2", false)?;
+    let programs = python::environment(&PYTHONS, "9.2.0", false)?;
     let project = Project::new(&[("src/shop/__init__.py", SHOP), ("tests/test_shop.py", TESTS)]);
     project.write("../finder.py", &FINDER.replace("ROOT", project.root.to_str().unwrap()));
     project.shell_out(&format!(
@@ -76,7 +76,7 @@ fn only_affected_tests_run_and_a_constants_users_are_part_of_the_change() {
 
 #[test]
 fn reverting_rust_keeps_the_tests_in_the_same_file() {
-    let manifest = "[package]\nname = 'shop'\nedition = '2021'\n[lib]\ndoctest = false\n";
+    let manifest = "[package]\nname = 'shop'\nedition = '2024'\n[lib]\ndoctest = false\n";
     let library = |price, tests| {
         format!(
             "pub fn price() -> u8 {{\n    {price}\n}}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn other() {{}}\n{tests}}}\n"
@@ -100,7 +100,7 @@ fn reverting_rust_keeps_the_tests_in_the_same_file() {
 
 #[test]
 fn a_built_cmake_tree_is_rebuilt_in_the_copy_by_the_named_step() {
-    let lists = "cmake_minimum_required(VERSION 3.16)\nproject(shop C)\nenable_testing()\nadd_executable(shop shop.c)\nadd_test(price shop)\nadd_test(stock shop stock)\n";
+    let lists = "cmake_minimum_required(VERSION 4.4)\nproject(shop C)\nenable_testing()\nadd_executable(shop shop.c)\nadd_test(price shop)\nadd_test(stock shop stock)\n";
     let source = "int price(void) {\n  return 101;\n}\nint main(int count, char **words) {\n  return count == 1 && price() != 101;\n}\n";
     let project = Project::new(&[("CMakeLists.txt", lists), ("shop.c", source)]);
     if project.command("cmake").arg("--version").output().is_err() {

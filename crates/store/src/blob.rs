@@ -15,7 +15,7 @@ pub fn damaged(cause: impl std::fmt::Display) -> StoreError {
 }
 
 pub fn pack<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("lists of numbers and text always serialize")
+    postcard::to_vec(value).expect("lists of numbers and text always serialize")
 }
 
 pub fn unpack<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {

@@ -15,7 +15,7 @@ crate::conforms!(cargo_test);
 const MANIFEST: &str = r#"[package]
 name = "store"
 version = "0.1.0"
-edition = "2021"
+edition = "2024"
 
 [lib]
 test = false

@@ -165,7 +165,7 @@ pub fn old_pytest() -> Option<&'static Pytest> {
 }
 
 pub fn new_pytest() -> Option<&'static Pytest> {
-    Pytest::on(&["3.14", "3.13", "3.12"], "9.2.0")
+    Pytest::on(&["3.15"], "9.2.0")
 }
 
 crate::conforms!(old_pytest);

@@ -138,6 +138,11 @@ fn python_3_13_with_pytest_8() {
 }
 
 #[test]
+fn python_3_14_with_pytest_9() {
+    works_on("3.14", "9.2.0");
+}
+
+#[test]
 fn an_unsupported_pytest_runs_natively_after_one_warning() {
     let Some(programs) = python::environment(&["3.10", "3.11"], "6.2.5", false) else { return };
     let mut project = Project::new(Box::leak(Box::new(Pytest { programs })), &USUAL);

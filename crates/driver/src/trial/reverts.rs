@@ -33,7 +33,7 @@ pub fn latest(
         let paths: Vec<&str> =
             paths.trim_start_matches('\n').split_terminator('\0').filter(is_source).collect();
         let is_run = paths.iter().any(|path| covered.is_empty() || covered.contains(path));
-        Some((title.split_once(' ')?, paths)).filter(|_| is_run)
+        is_run.then_some((title.split_once(' ')?, paths))
     });
     let candidates: Vec<Candidate> = commits
         .take(count)

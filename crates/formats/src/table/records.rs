@@ -7,7 +7,7 @@ use super::csv::CsvRows;
 use super::workbook::{self, Sheet};
 use crate::{FileError, text};
 
-const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+const SEPARATORS: [u8; 3] = *b",;\t";
 
 #[derive(Clone, Default)]
 pub(super) struct Row {

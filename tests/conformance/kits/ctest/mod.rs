@@ -25,12 +25,12 @@ crate::conforms!(ctest, except [
 ]);
 
 /// Naming the compiler's kind spares CMake its slow trials of it.
-const PROJECT: &str = r#"cmake_minimum_required(VERSION 3.22)
+const PROJECT: &str = r#"cmake_minimum_required(VERSION 4.4)
 set(CMAKE_C_COMPILER_ID_RUN TRUE)
 set(CMAKE_C_COMPILER_FORCED TRUE)
 set(CMAKE_C_COMPILER_ID GNU)
-set(CMAKE_C_COMPILER_VERSION 12)
-set(CMAKE_C_STANDARD_COMPUTED_DEFAULT 17)
+set(CMAKE_C_COMPILER_VERSION 16)
+set(CMAKE_C_STANDARD_COMPUTED_DEFAULT 23)
 set(CMAKE_C_EXTENSIONS_COMPUTED_DEFAULT ON)
 project(store C)
 enable_testing()

@@ -146,7 +146,7 @@ fn statement(step: Step) -> String {
 impl Kit for GoTest {
     fn project(&self) -> Vec<(String, String)> {
         let files = [
-            ("go.mod", "module example.com/store\n\ngo 1.21\n"),
+            ("go.mod", "module example.com/store\n\ngo 1.27\n"),
             ("shop.go", SHOP),
             ("depot.go", DEPOT),
             ("label.txt", "505"),

@@ -195,7 +195,7 @@ crate::scenarios!([jest, vitest]:
 
 mod versions {
     use super::*;
-    crate::scenarios!([jest, jest_29, vitest, vitest_3, vitest_5]:
+    crate::scenarios!([jest, jest_29, vitest, vitest_3, vitest_4]:
         typescript_is_covered_by_its_own_lines_and_ordered_by_them,
     );
 }

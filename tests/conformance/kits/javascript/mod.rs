@@ -7,16 +7,14 @@ mod running;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::{Kit, Step, Test, skip, value};
+use super::{Kit, Step, Test, value};
 use crate::project::Project;
 
 pub struct JavaScript {
     is_jest: bool,
-    node: String,
     modules: PathBuf,
 }
 
@@ -87,15 +85,9 @@ fn statement(step: Step) -> String {
 }
 
 impl JavaScript {
-    fn new(packages: &str, node_major: u32) -> Option<&'static Self> {
-        static NODE: LazyLock<Option<String>> = LazyLock::new(|| packages::node(20));
-        let node = if node_major == 20 { NODE.clone() } else { packages::node(node_major) };
-        let Some(node) = node else {
-            skip(&format!("Node {node_major} or later on PATH, as node or node{node_major}"));
-            return None;
-        };
+    fn new(packages: &str) -> Option<&'static Self> {
         let (is_jest, modules) = (packages.starts_with("jest"), packages::install(packages)?);
-        Some(Box::leak(Box::new(Self { is_jest, node, modules })))
+        Some(Box::leak(Box::new(Self { is_jest, modules })))
     }
 
     fn runner(&self) -> &'static str {
@@ -152,8 +144,12 @@ impl Kit for JavaScript {
         ];
         let modules = [("shop.js", SHOP), ("depot.js", DEPOT), ("report.js", REPORT)];
         let plain = plain.map(|(path, text)| (path.to_owned(), text.to_owned()));
+        // Vitest looks for its settings only in the folder that it is called from.
+        let below =
+            ("tests/vitest.config.mjs", "export { default } from '../vitest.config.mjs';\n");
         plain
             .into_iter()
+            .chain((!self.is_jest).then(|| (below.0.into(), below.1.into())))
             .chain(modules.map(|(path, text)| (path.into(), self.module(text))))
             .collect()
     }
@@ -186,9 +182,8 @@ impl Kit for JavaScript {
     fn command(&self) -> Vec<String> {
         let program = format!("{}/.bin/{}", self.modules.display(), self.pick("jest", "vitest"));
         let arguments = self.pick(&[][..], &["run", "--configLoader=native"]);
-        [&self.node, &program]
+        ["node".to_owned(), program]
             .into_iter()
-            .cloned()
             .chain(arguments.iter().map(|it| it.to_string()))
             .collect()
     }
@@ -215,23 +210,23 @@ impl Kit for JavaScript {
 }
 
 fn jest() -> Option<&'static JavaScript> {
-    JavaScript::new("jest@30.5.2 @babel/preset-typescript@7.29.17", 20)
+    JavaScript::new("jest@30.5.2 @babel/preset-typescript@7.29.17")
 }
 
 fn jest_29() -> Option<&'static JavaScript> {
-    JavaScript::new("jest@29.7.0 @babel/preset-typescript@7.29.17", 20)
+    JavaScript::new("jest@29.7.0 @babel/preset-typescript@7.29.17")
 }
 
 fn vitest() -> Option<&'static JavaScript> {
-    JavaScript::new("vitest@4.1.12 vite@8.4.6 @vitest/coverage-v8@4.1.12", 20)
+    JavaScript::new("vitest@5.1.2 vite@8.4.6 @vitest/coverage-v8@5.1.2")
 }
 
 fn vitest_3() -> Option<&'static JavaScript> {
-    JavaScript::new("vitest@3.2.7 vite@7.3.8", 20)
+    JavaScript::new("vitest@3.2.7 vite@7.3.8")
 }
 
-fn vitest_5() -> Option<&'static JavaScript> {
-    JavaScript::new("vitest@5.1.2 vite@8.4.6", 22)
+fn vitest_4() -> Option<&'static JavaScript> {
+    JavaScript::new("vitest@4.1.12 vite@8.4.6")
 }
 
 // Under `-x`, a file that ran changed code and fails alone has failed for good. `running` has that

@@ -6,16 +6,6 @@ use std::process::Command;
 
 use crate::kits::skip;
 
-/// The first of `node` and `nodeMAJOR` on `PATH` that is at least of that version.
-pub fn node(major: u32) -> Option<String> {
-    let fit = |program: String| {
-        let script = format!("parseInt(process.versions.node) >= {major} ? process.execPath : ''");
-        let output = Command::new(program).args(["-p", &script]).output().ok()?;
-        Some(String::from_utf8(output.stdout).ok()?.trim().to_owned()).filter(|it| !it.is_empty())
-    };
-    ["node".to_owned(), format!("node{major}")].into_iter().find_map(fit)
-}
-
 /// A `node_modules` folder with these packages, of which the first gives it its name.
 pub fn install(packages: &str) -> Option<PathBuf> {
     let name = format!("npm-{}", packages.split(' ').next()?);

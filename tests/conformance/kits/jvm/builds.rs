@@ -10,7 +10,7 @@ use crate::kits::Step::*;
 use crate::project::{Project, USUAL};
 
 const JACOCO_PLUGIN: &str = "<plugins><plugin>
-  <groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.12</version>
+  <groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.14</version>
   <configuration><append>false</append></configuration>
   <executions>
     <execution><id>agent</id><goals><goal>prepare-agent</goal></goals></execution>

@@ -7,32 +7,32 @@ use crate::kits::{Kit, Test};
 use crate::project::{Project, USUAL};
 
 pub const JUPITER: &str =
-    "<groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.14.2";
+    "<groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>6.1.3";
 pub const JUNIT_4: (&str, &str) =
     (JUPITER, "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2");
-pub const SUREFIRE_2: (&str, &str) = ("3.5.4", "2.22.2");
-const SUREFIRE_LATEST: (&str, &str) = ("3.5.4", "3.6.1");
+pub const SUREFIRE_2: (&str, &str) = ("3.7.0", "2.22.2");
+const SUREFIRE_3_5: (&str, &str) = ("3.7.0", "3.5.4");
 
 fn surefire_2_junit_4() -> Option<&'static Jvm> {
     ready(&Jvm { is_junit4: true, variation: &[SUREFIRE_2, JUNIT_4], ..MAVEN })
 }
 
 fn surefire_2_junit_5() -> Option<&'static Jvm> {
-    ready(&Jvm { variation: &[SUREFIRE_2, ("5.14.2", "5.5.2")], ..MAVEN })
+    ready(&Jvm { variation: &[SUREFIRE_2, ("6.1.3", "5.5.2")], ..MAVEN })
 }
 
 /// This Surefire runs JUnit 4 through the vintage engine.
 fn surefire_3_junit_4() -> Option<&'static Jvm> {
-    ready(&Jvm { is_junit4: true, variation: &[SUREFIRE_LATEST, JUNIT_4], ..MAVEN })
+    ready(&Jvm { is_junit4: true, variation: &[JUNIT_4], ..MAVEN })
 }
 
-fn surefire_3_junit_6() -> Option<&'static Jvm> {
-    ready(&Jvm { variation: &[SUREFIRE_LATEST, ("5.14.2", "6.0.3")], ..MAVEN })
+fn surefire_3_junit_5() -> Option<&'static Jvm> {
+    ready(&Jvm { variation: &[SUREFIRE_3_5, ("6.1.3", "5.14.2")], ..MAVEN })
 }
 
 fn gradle_junit_4() -> Option<&'static Jvm> {
     const VARIATION: &[(&str, &str)] = &[
-        ("org.junit.jupiter:junit-jupiter:5.14.2", "junit:junit:4.13.2"),
+        ("org.junit.jupiter:junit-jupiter:6.1.3", "junit:junit:4.13.2"),
         ("testRuntimeOnly", "// testRuntimeOnly"),
         ("useJUnitPlatform", "useJUnit"),
     ];
@@ -40,7 +40,7 @@ fn gradle_junit_4() -> Option<&'static Jvm> {
 }
 
 crate::scenarios!(
-    [surefire_2_junit_4, surefire_2_junit_5, surefire_3_junit_4, surefire_3_junit_6, gradle_junit_4]:
+    [surefire_2_junit_4, surefire_2_junit_5, surefire_3_junit_4, surefire_3_junit_5, gradle_junit_4]:
     tests_are_recorded_ordered_stopped_and_left_out,
 );
 
@@ -193,16 +193,28 @@ fn any_other_failure_that_does_not_recur_stays_red() {
         .says(&format!("left uninstrumented from now on: {}", kit.id("a", "a1")));
 }
 
-#[test]
-fn testng_runs_natively_after_one_warning() {
-    const TESTNG: &str =
-        "<groupId>org.testng</groupId><artifactId>testng</artifactId><version>7.10.2";
-    let Some(kit) = ready(&Jvm { variation: &[(JUPITER, TESTNG)], ..MAVEN }) else { return };
+const TESTNG: (&str, &str) =
+    (JUPITER, "<groupId>org.testng</groupId><artifactId>testng</artifactId><version>7.10.2");
+
+/// Later releases of Surefire run it as an engine.
+fn testng_provider() -> Option<&'static Jvm> {
+    ready(&Jvm { variation: &[SUREFIRE_3_5, TESTNG], ..MAVEN })
+}
+
+fn testng_engine() -> Option<&'static Jvm> {
+    ready(&Jvm { variation: &[TESTNG], ..MAVEN })
+}
+
+crate::scenarios!([testng_provider, testng_engine]: testng_runs_natively_after_one_warning,);
+
+fn testng_runs_natively_after_one_warning(kit: &'static Jvm) {
     let project = Project::new(kit, &USUAL[1..]);
     let path = "src/test/java/store/BTest.java";
     project.replace(path, "org.junit.jupiter.api", "org.testng.annotations");
     project.edit("shop", "101", "102");
-    let ran = project.run("-x").fails().says("TestNG cannot be controlled");
-    assert_eq!(ran.started, ["b1_plain", "b2_tax", "b3_price"]);
+    let ran = project.run("-x").fails().says("cannot be controlled");
+    // An engine is known only once classes have probes, so its failure is then confirmed.
+    let runs = if kit.variation.contains(&SUREFIRE_3_5) { 1 } else { 2 };
+    assert_eq!(ran.started, ["b1_plain", "b2_tax", "b3_price"].repeat(runs));
     assert_eq!(ran.our_lines().len(), 1, "{}", ran.stderr);
 }

@@ -6,6 +6,7 @@ export default {
   root: import.meta.dirname,
   cacheDir: "../cache",
   test: {
+    fsModuleCachePath: "../cache/modules",
     globals: true,
     // One thread for all files is the cheapest way to run, and the one in which they share state.
     isolate: false,

@@ -5,15 +5,15 @@
   <version>1</version>
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>11</maven.compiler.release>
-    <surefire.version>3.5.4</surefire.version>
+    <maven.compiler.release>25</maven.compiler.release>
+    <surefire.version>3.7.0</surefire.version>
     <surefire.runOrder>alphabetical</surefire.runOrder>
     <surefire.reportFormat>plain</surefire.reportFormat>
     <argLine></argLine>
   </properties>
   <dependencies>
     <dependency>
-      <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.14.2</version>
+      <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>6.1.3</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -21,7 +21,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
         <executions>
           <execution><id>default-resources</id><phase>none</phase></execution>
           <execution><id>default-testResources</id><phase>none</phase></execution>
@@ -29,7 +29,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.0</version>
+        <version>3.16.0</version>
         <configuration><proc>none</proc></configuration>
       </plugin>
       <plugin>

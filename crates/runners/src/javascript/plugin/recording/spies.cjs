@@ -91,4 +91,6 @@ function callers() {
   return files.slice(files.lastIndexOf(__filename) + 1).filter(Boolean);
 }
 
-module.exports = { PLUGIN, Spies, callers };
+exports.PLUGIN = PLUGIN;
+exports.Spies = Spies;
+exports.callers = callers;

@@ -18,7 +18,7 @@ const { Reporter } = require("./reporter.cjs");
  * @property {object[]} reporters
  * @property {(files: TestSpecification[], isAll: boolean) => Promise<unknown>} runFiles
  * @property {(coverage: unknown, isAll: boolean) => Promise<void>} reportCoverage
- * @property {{ _results?: { path: string | null } }} cache
+ * @property {{ _results?: { path: string | null }, results?: { getCachePath?(): string } }} cache
  */
 
 /** @typedef {Pick<PublicVitest, keyof PublicVitest> & Internals} Vitest */

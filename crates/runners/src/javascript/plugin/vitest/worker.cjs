@@ -4,7 +4,7 @@
 const { stopCounting } = require("../recording/counters.cjs");
 const { Recorder } = require("../recording/recorder.cjs");
 
-/** @import { File } from "@vitest/runner" */
+/** @import { RunnerTestFile as File } from "vitest" */
 /** @import { Orders } from "../recording/recorder.cjs" */
 
 /**
