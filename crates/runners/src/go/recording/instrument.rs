@@ -74,19 +74,42 @@ impl Probed {
             output.split_once('\n')?.1.rsplit_once(&format!("\nvar {name} = struct"))?;
         let last_line = |row: &str| row.split(", ").nth(1)?.parse::<u32>().ok();
         let rows = table.split_once("uint32{\n")?.1.lines().map_while(last_line);
-        let mut blocks: Vec<_> = rows.map(|last| last..=last).collect();
-        // The table can start a block at its first statement, and its brace tells more.
-        let probe = format!("{name}.Count[");
-        for (line, number) in code.lines().zip(1..) {
-            for rest in line.split(&probe).skip(1) {
-                let block = blocks.get_mut(rest.split_once(']')?.0.parse::<usize>().ok()?)?;
-                *block = number..=number.max(*block.end());
-            }
-        }
+        let (code, blocks) = whole_blocks(name, code, &rows.collect::<Vec<_>>())?;
         let code = code.replace(MASKED_LINE, "line ");
         let code = if is_test_file(place) { with_beginnings(&code) } else { code };
         Some(Self { name: name.to_owned(), text: format!("//line {place}:1:1\n{code}"), blocks })
     }
+}
+
+/// The tool cuts a block at each blank line or comment. This keeps one probe for all the parts, and
+/// starts a block at its brace. `last_lines` goes by the tool's numbers, and the blocks by ours.
+fn whole_blocks(
+    name: &str,
+    code: &str,
+    last_lines: &[u32],
+) -> Option<(String, Vec<RangeInclusive<u32>>)> {
+    let probe = format!("{name}.Count[");
+    let mut pieces = code.split(&probe);
+    let (mut result, mut blocks) = (String::new(), Vec::<RangeInclusive<u32>>::new());
+    let (mut before, mut line, mut next) = (pieces.next()?, 1, None);
+    for piece in pieces {
+        let (number, after) = piece.split_once("] = 1;")?;
+        let number: usize = number.parse().ok()?;
+        result += before;
+        line += before.matches('\n').count() as u32;
+        let last = line.max(*last_lines.get(number)?);
+        let starts_line = before.trim_end_matches([' ', '\t']).ends_with('\n');
+        let has_label = before.trim_end().ends_with(':');
+        match blocks.last_mut().filter(|_| next == Some(number) && starts_line && !has_label) {
+            Some(block) => *block = *block.start()..=last,
+            None => {
+                result += &format!("{probe}{}] = 1;", blocks.len());
+                blocks.push(line..=last);
+            }
+        }
+        (before, next) = (after, Some(number + 1));
+    }
+    Some((result + before, blocks))
 }
 
 /// Makes each test say when it begins, ahead of its first probe.
@@ -122,6 +145,18 @@ fn with_beginning(name: &str, function: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_blank_line_starts_no_block_and_a_branch_does() {
+        let code = "func F() {V.Count[0] = 1;\n\ta()\n\n\tV.Count[1] = 1;if b {V.Count[3] = 1;\n\
+            \t\treturn\n\t}\n\tV.Count[2] = 1;c()\n}\n";
+        let (code, blocks) = whole_blocks("V", code, &[2, 4, 7, 6]).unwrap();
+        assert_eq!(blocks, [1..=4, 4..=6, 7..=7]);
+        assert_eq!(
+            code,
+            "func F() {V.Count[0] = 1;\n\ta()\n\n\tif b {V.Count[1] = 1;\n\t\treturn\n\t}\n\tV.Count[2] = 1;c()\n}\n"
+        );
+    }
 
     #[test]
     fn a_test_begins_after_a_pause_only_if_nothing_precedes_that() {
