@@ -7,6 +7,8 @@ Both runners start with the files that failed last time, which would tell one si
 their notes are put back as a green run left them.
 """
 
+from dataclasses import replace
+
 from .case import Case
 
 _SETTINGS = """
@@ -78,4 +80,12 @@ CASES = [
         harmless=("lib/command.js", "conflictsWith.length > 0", "conflictsWith.length !== 0"),
         learn="run",
     ),
+]
+# With one worker, or with nothing compiled yet as in CI, Commander takes over ten seconds.
+CASES += [
+    replace(CASES[-1], name=f"commander-{name}", command=(*CASES[-1].command[:-2], *flags))
+    for name, flags in (
+        ("serial", ("--runInBand", _JEST[-1])),
+        ("cold", ("--no-cache", *_JEST[-2:])),
+    )
 ]

@@ -30,7 +30,7 @@ const PLUGIN: &[Embedded] = embed!["plugin/":
     "pass.cjs",
     "preload.cjs",
     "setting.cjs",
-    "jest/main.cjs",
+    "jest/blocks.cjs", "jest/main.cjs", "jest/probes.cjs",
     "jest/reporter.cjs",
     "jest/worker.cjs",
     "recording/child.cjs",

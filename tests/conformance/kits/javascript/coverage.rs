@@ -44,7 +44,7 @@ fn isolated() -> Value {
 }
 
 /// The lines of `file` that `test` ran, with their functions.
-fn covered(project: &Project, test: &str, file: &str) -> BTreeSet<(u32, String)> {
+pub fn covered(project: &Project, test: &str, file: &str) -> BTreeSet<(u32, String)> {
     let rows = |name| {
         let text = project.exported(name);
         csv::Reader::from_reader(text.as_bytes()).into_records().flatten().collect::<Vec<_>>()

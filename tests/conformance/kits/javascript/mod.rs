@@ -3,6 +3,7 @@
 mod calls;
 mod coverage;
 mod packages;
+mod probes;
 mod running;
 
 use std::collections::BTreeMap;

@@ -2,11 +2,10 @@
 "use strict";
 
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
+const { createRequire } = require("node:module");
 const path = require("node:path");
-const v8 = require("node:v8");
-const vm = require("node:vm");
-const { stopCounting } = require("../recording/counters.cjs");
 const { Recorder } = require("../recording/recorder.cjs");
+const { Probes } = require("./probes.cjs");
 
 /** @import { JestEnvironment } from "@jest/environment" */
 /** @import { Circus, Config } from "@jest/types" */
@@ -14,9 +13,6 @@ const { Recorder } = require("../recording/recorder.cjs");
 /** @import { Orders } from "../recording/recorder.cjs" */
 
 /** @typedef {Orders & { runtime: string, tests: string[], record: number[] }} JestOrders */
-
-/** How much the heap may grow before the garbage of recorded files is collected. */
-const HEAP_SLACK = 200 * 2 ** 20;
 
 /**
  * @param {Config.ProjectConfig} project
@@ -59,15 +55,16 @@ function equip(orders) {
       // A file whose set-up throws is never torn down.
       recorder?.stop();
       recorder = undefined;
-      if (!wanted.has(this.#test)) {
-        stopCounting();
-        return;
-      }
-      collectGarbage();
-      recorder = new Recorder(
-        orders,
-        coverage.collectCoverage && coverage.coverageProvider === "v8",
-      );
+      if (!wanted.has(this.#test)) return;
+      // Coverage that V8 measures for the project goes by offsets, which probes would move.
+      const usesV8 =
+        (coverage.collectCoverage && coverage.coverageProvider === "v8") ||
+        Boolean(process.env.NODE_V8_COVERAGE);
+      const context = usesV8 ? null : environment.getVmContext();
+      const probes = context
+        ? new Probes(context, file, () => loadParser(orders.runtime))
+        : undefined;
+      recorder = new Recorder(orders, usesV8, probes);
       const { transformJson } = transformer;
       transformer.transformJson = (file, ...rest) => {
         recorder?.reads.add(file);
@@ -116,18 +113,14 @@ function markFinalFailure(environment, mark) {
   };
 }
 
-let heapAfterCollection = 0;
-
-/** Counting keeps alive all that it has seen, so now and then it has to start again on a clean heap. */
-function collectGarbage() {
-  const used = () => v8.getHeapStatistics().used_heap_size;
-  if (used() < heapAfterCollection + HEAP_SLACK) return;
-  stopCounting();
-  const isExposed = Boolean(globalThis.gc);
-  v8.setFlagsFromString("--expose-gc");
-  vm.runInNewContext("gc")();
-  if (!isExposed) v8.setFlagsFromString("--no-expose-gc");
-  heapAfterCollection = used();
+/**
+ * Babel's, which Jest has for inline snapshots. A package manager may show a package only to those
+ * that depend on it.
+ * @param {string} runtime
+ */
+function loadParser(runtime) {
+  const chain = ["jest-snapshot", "@babel/core", "@babel/parser"];
+  return require(chain.reduce((from, name) => createRequire(from).resolve(name), runtime));
 }
 
 module.exports = { enter, equip, failureMark, key };

@@ -10,6 +10,5 @@ if (process.env.FIRSTFAIL_RECORD) {
   delete process.env.FIRSTFAIL_RECORD;
   dropPreload(__filename);
   const recorder = new Recorder(orders, false);
-  recorder.countFromNow();
   process.on("exit", () => recorder.save(name));
 }

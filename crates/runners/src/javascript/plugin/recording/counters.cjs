@@ -6,13 +6,13 @@ const inspector = require("node:inspector");
 const promised = require("node:inspector/promises");
 
 /** @import { Profiler } from "node:inspector" */
+/** @import { Script } from "./scripts.cjs" */
 /** @import { Spies } from "./spies.cjs" */
 
 const START = "Profiler.startPreciseCoverage";
 const TAKE = "Profiler.takePreciseCoverage";
-const OUR_WAY = { callCount: true, detailed: true };
 
-/** @type {inspector.Session | undefined} It can outlast a recorder, as starting walks the heap. */
+/** @type {inspector.Session | undefined} */
 let session;
 let sessions = 0;
 
@@ -25,7 +25,6 @@ function stopCounting() {
 class Counters {
   /** @type {Profiler.ScriptCoverage[]} */
   #taken = [];
-  #areOurs;
 
   /**
    * @param {Spies} spies
@@ -33,11 +32,17 @@ class Counters {
    * @param {() => void} onTheirStart What was loaded until then will not be counted.
    */
   constructor(spies, areTheirs, onTheirStart) {
-    this.#areOurs = !areTheirs && !process.env.NODE_V8_COVERAGE;
+    if (!session && !areTheirs && !process.env.NODE_V8_COVERAGE) {
+      session = new inspector.Session();
+      sessions += 1;
+      session.connect();
+      session.post("Profiler.enable");
+      session.post(START, { callCount: true, detailed: true });
+    }
     /** @param {Profiler.TakePreciseCoverageReturnType} [answer] */
     const keep = (answer) => void (this.#taken = this.#taken.concat(answer?.result ?? []));
     spies.watch(inspector.Session.prototype, ["post"], (parameters) => {
-      if (parameters[0] === START && parameters[1] !== OUR_WAY) onTheirStart();
+      if (parameters[0] === START) onTheirStart();
       const callback = parameters.at(-1);
       if (parameters[0] !== TAKE || typeof callback !== "function") return;
       parameters[parameters.length - 1] = (
@@ -54,17 +59,14 @@ class Counters {
     });
   }
 
-  /** Returns a number that changes whenever counting starts anew, or none if that is not up to us. */
-  start() {
-    if (!this.#areOurs) return undefined;
-    if (!session) {
-      session = new inspector.Session();
-      sessions += 1;
-      session.connect();
-      session.post("Profiler.enable");
-      session.post(START, OUR_WAY);
-    }
-    return sessions;
+  /**
+   * Returns the code to run. V8 keeps compiled code by its text, and what it compiled before this
+   * session has no counters.
+   * @param {string} _file
+   * @param {Script} script
+   */
+  equip(_file, { code }) {
+    return session ? `${code}\n// ${sessions}` : code;
   }
 
   /** The counts since the last call. A session answers its own thread at once. */
@@ -74,4 +76,5 @@ class Counters {
   }
 }
 
-module.exports = { Counters, stopCounting };
+exports.Counters = Counters;
+exports.stopCounting = stopCounting;

@@ -45,25 +45,19 @@ class Recorder {
   /**
    * @param {Orders} orders
    * @param {boolean} sharesCounters The project measures its own coverage with V8.
+   * @param {Pick<Counters, "equip" | "take">} [probes] In place of V8's counters.
    */
-  constructor(orders, sharesCounters) {
+  constructor(orders, sharesCounters, probes) {
     this.#orders = orders;
-    this.#counters = new Counters(this.#spies, sharesCounters, () => this.#readUncounted([]));
+    this.#counters =
+      probes ?? new Counters(this.#spies, sharesCounters, () => this.#readUncounted([]));
     watchScripts(this.#spies, (name, script) => {
       this.#addScript(name, script);
-      return this.#scripts.has(name) ? this.#counters.start() : undefined;
+      return this.#scripts.has(name) ? this.#counters.equip(name, script) : script.code;
     });
     watchReads(this.#spies, orders.root, { reads: this.reads, loaded: this.#loaded });
     watchChildren(this.#spies, orders, this.#children);
     this.#spies.publish();
-  }
-
-  /**
-   * For modules that Node loads itself. Otherwise counting waits for the project's first script, so
-   * that what the runner has compiled until then stays free of counters, and quick.
-   */
-  countFromNow() {
-    this.#counters.start();
   }
 
   /**
@@ -97,7 +91,6 @@ class Recorder {
     }
   }
 
-  /** V8 goes on counting, for the next recorder. */
   stop() {
     this.#spies.remove();
   }

@@ -19,8 +19,7 @@ const INLINE_MAP = /^\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\
 /**
  * Both runners compile modules through `vm`, whatever transformed them.
  * @param {Spies} spies
- * @param {(name: string, script: Script) => number | undefined} onScript Gives a number to append.
- *   V8 caches code by its text, and what it compiled before counting started has no counters.
+ * @param {(name: string, script: Script) => string} onScript Gives the code to compile.
  */
 exports.watchScripts = (spies, onScript) => {
   const compilers = ["runInThisContext", "runInContext", "compileFunction", "Script"];
@@ -30,8 +29,7 @@ exports.watchScripts = (spies, onScript) => {
     if (typeof code !== "string" || typeof name !== "string") return;
     // Vitest gives the length with a minus sign, and Jest without.
     const wrapper = Math.abs(options.columnOffset ?? 0);
-    const number = onScript(toPath(name), { code, wrapper });
-    if (number) parameters[0] += `\n// ${number}`;
+    parameters[0] = onScript(toPath(name), { code, wrapper });
   });
 };
 

@@ -43,7 +43,6 @@ exports.recording = (Runner, orders) =>
       // Modules that are shared have to be watched from their first use, whichever file that is in.
       if (!recorder && (files[0] in orders.record || !orders.isIsolated)) {
         recorder = new Recorder(orders, orders.sharesCounters);
-        recorder.countFromNow();
       }
       return super.onBeforeCollect?.(files);
     }
