@@ -88,7 +88,16 @@ exports.findBlocks = (parse, { code, wrapper }) => {
     const { body } = node;
     const isExpression = body.type !== "BlockStatement";
     const place = isExpression ? span(body).start : opening(body);
-    const block = { ...span(node), place, name: nameOf(node, ancestors, code), isExpression };
+    // Defaults and patterns can throw before the probe, so they count as the code around them.
+    const isPlain = node.params.every(({ type }) => type === "Identifier");
+    const start = (isPlain ? node.start : node.params.at(-1)?.end) ?? 0;
+    const block = {
+      ...span(node),
+      start,
+      place,
+      name: nameOf(node, ancestors, code),
+      isExpression,
+    };
     // Its lines are its own, so nothing else tells whether they ran.
     if (isOutermost || node.loc?.start.line !== node.loc?.end.line) blocks.push(block);
   }
@@ -110,6 +119,8 @@ exports.findBlocks = (parse, { code, wrapper }) => {
    * @param {boolean} isOutermost
    */
   function visit(node, isOutermost) {
+    // Its object may claim any name.
+    if (node.type === "WithStatement") return;
     const isFunction = "params" in node && "body" in node && span(node).start >= wrapper;
     if (isFunction) addFunction(/** @type {t.Function} */ (node), isOutermost);
     if (node.type === "BlockStatement") {

@@ -13,7 +13,8 @@ const { findBlocks } = require("./blocks.cjs");
 /** @typedef {{ original: string, code: string, blocks: Block[] }} Probed */
 
 const MARKS = "__firstfailMarks";
-const PROBE = /;__firstfail\(\d+\);|__firstfail\(\d+\)\?0:/g;
+/** It is short, since it can move the rest of its line. */
+const PROBE = /;__ff\((\d+)\);|__ff\((\d+)\)\?0:/g;
 
 /** @type {Map<string, Probed>} By file. Equal code also lets V8 use what it has compiled before. */
 const probedFiles = new Map();
@@ -25,20 +26,20 @@ const probedFiles = new Map();
  */
 function withProbes(file, { code, wrapper }, blocks) {
   const pieces = blocks.map(({ place, isExpression }, number) => {
-    const probe = isExpression ? `__firstfail(${number})?0:` : `;__firstfail(${number});`;
+    const probe = isExpression ? `__ff(${number})?0:` : `;__ff(${number});`;
     return code.slice(blocks[number - 1]?.place ?? 0, place) + probe;
   });
   // Declarations are hoisted, so these can go where they move nothing: at the module's end.
   const end = wrapper > 0 ? code.lastIndexOf("\n}") : code.length;
   const marks = `(__firstfailOwn ??= ${MARKS}(${JSON.stringify(file)}))`;
-  const declarations = `\n;var __firstfailOwn; function __firstfail(number) { ${marks}[number] = 1 }`;
+  const declarations = `\n;var __firstfailOwn; function __ff(number) { ${marks}[number] = 1 }`;
   pieces.push(code.slice(blocks.at(-1)?.place ?? 0, end), declarations, code.slice(end));
   return pieces.join("");
 }
 
 /** Those of one test file. */
 class Probes {
-  /** @type {Map<string, { length: number, blocks: Block[], marks: Uint8Array }>} */
+  /** @type {Map<string, Probed & { marks: Uint8Array }>} */
   #modules = new Map();
   #testFile;
   #parser;
@@ -53,10 +54,9 @@ class Probes {
     this.#parser = parser;
     const marksOf = (/** @type {string} */ file) => this.#modules.get(file)?.marks;
     Object.defineProperty(context, MARKS, { value: marksOf });
-    // A function's text may be sent to a browser or a worker, which has no marks.
     const prototype = vm.runInContext("Function.prototype", context);
     prototype.toString = new Proxy(prototype.toString, {
-      apply: (original, self) => Reflect.apply(original, self, []).replace(PROBE, ""),
+      apply: (original, self) => this.#withoutProbes(Reflect.apply(original, self, [])),
     });
   }
 
@@ -68,11 +68,10 @@ class Probes {
   equip(file, script) {
     if (!/[\\/]jest-runtime[\\/]/.test(callers()?.[0] ?? "")) return script.code;
     const probed = this.#probe(file, script);
-    if (!probed) return script.code;
-    const { blocks, code } = probed;
-    const marks = this.#modules.get(file)?.marks ?? new Uint8Array(blocks.length);
-    this.#modules.set(file, { length: script.code.length, blocks, marks });
-    return code;
+    // If it comes again as other code, the recorder counts it as a whole.
+    const marks = this.#modules.get(file)?.marks ?? new Uint8Array(probed.blocks.length);
+    this.#modules.set(file, { ...probed, marks });
+    return probed.code;
   }
 
   /** @returns {Profiler.ScriptCoverage[]} */
@@ -83,32 +82,48 @@ class Probes {
       ranges: [{ startOffset, endOffset, count }],
       isBlockCoverage: false,
     });
-    return [...this.#modules].map(([url, { length, blocks, marks }]) => {
+    return [...this.#modules].map(([url, { original, blocks, marks }]) => {
       // A name in angle brackets is no function's.
       const inner = blocks.map((it, n) => counts(it.name ?? "<block>", it.start, it.end, marks[n]));
-      return { scriptId: "", url, functions: [counts("", 0, length, 1), ...inner] };
+      return { scriptId: "", url, functions: [counts("", 0, original.length, 1), ...inner] };
     });
+  }
+
+  /**
+   * A function's text may be run in a browser or a worker, which has no marks. So all of it counts.
+   * @param {string} text
+   */
+  #withoutProbes(text) {
+    for (const { code, marks } of text.match(PROBE) ? this.#modules.values() : []) {
+      const numbers = code.includes(text) ? text.matchAll(PROBE) : [];
+      for (const [, inBlock, inArrow] of numbers) marks[Number(inBlock ?? inArrow)] = 1;
+    }
+    return text.replace(PROBE, "");
   }
 
   /**
    * @param {string} file
    * @param {Script} script
-   * @returns {Probed | undefined}
+   * @returns {Probed}
    */
   #probe(file, script) {
     const original = script.code;
-    // Any edit to it reaches its tests anyway, and inline snapshots are found by their columns.
-    if (file === this.#testFile) return { original, code: original, blocks: [] };
-    if (probedFiles.get(file)?.original !== original) {
+    // An edit to the test file reaches it anyway, and inline snapshots are found by their columns.
+    if (file === this.#testFile || original.includes("InlineSnapshot")) {
+      return { original, code: original, blocks: [] };
+    }
+    let probed = probedFiles.get(file);
+    if (probed?.original !== original) {
       try {
         const blocks = findBlocks(this.#parser().parse, script);
-        probedFiles.set(file, { original, code: withProbes(file, script, blocks), blocks });
+        probed = { original, code: withProbes(file, script, blocks), blocks };
       } catch {
-        // If it is a syntax error, V8 says so.
-        return undefined;
+        // If it is a syntax error, V8 says so. With no blocks, it counts as run as a whole.
+        probed = { original, code: original, blocks: [] };
       }
+      probedFiles.set(file, probed);
     }
-    return probedFiles.get(file);
+    return probed;
   }
 }
 

@@ -4,6 +4,7 @@
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
+const { collectGarbage, stopCounting } = require("../recording/counters.cjs");
 const { Recorder } = require("../recording/recorder.cjs");
 const { Probes } = require("./probes.cjs");
 
@@ -55,16 +56,16 @@ function equip(orders) {
       // A file whose set-up throws is never torn down.
       recorder?.stop();
       recorder = undefined;
-      if (!wanted.has(this.#test)) return;
+      const sharesCounters = coverage.collectCoverage && coverage.coverageProvider === "v8";
       // Coverage that V8 measures for the project goes by offsets, which probes would move.
-      const usesV8 =
-        (coverage.collectCoverage && coverage.coverageProvider === "v8") ||
-        Boolean(process.env.NODE_V8_COVERAGE);
-      const context = usesV8 ? null : environment.getVmContext();
+      const context = !sharesCounters && !process.env.NODE_V8_COVERAGE && stockContext(environment);
+      if (context || !wanted.has(this.#test)) stopCounting();
+      if (!wanted.has(this.#test)) return;
+      if (!context) collectGarbage();
       const probes = context
         ? new Probes(context, file, () => loadParser(orders.runtime))
         : undefined;
-      recorder = new Recorder(orders, usesV8, probes);
+      recorder = new Recorder(orders, sharesCounters, probes);
       const { transformJson } = transformer;
       transformer.transformJson = (file, ...rest) => {
         recorder?.reads.add(file);
@@ -111,6 +112,18 @@ function markFinalFailure(environment, mark) {
     const handled = theirs?.(/** @type {Circus.AsyncEvent} */ (event), state);
     return handled ? Promise.resolve(handled).then(check) : check();
   };
+}
+
+/**
+ * Other environments may share a context, or load the project's code outside it, where only V8 sees.
+ * @param {JestEnvironment} environment
+ */
+function stockContext(environment) {
+  const kind = environment.constructor;
+  const isStock =
+    kind.name === "JSDOMEnvironment" ||
+    (kind.name === "NodeEnvironment" && Object.getPrototypeOf(kind) === Function.prototype);
+  return isStock && environment.getVmContext();
 }
 
 /**

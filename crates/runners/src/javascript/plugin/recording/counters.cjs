@@ -4,6 +4,7 @@
 
 const inspector = require("node:inspector");
 const promised = require("node:inspector/promises");
+const vm = require("node:vm");
 
 /** @import { Profiler } from "node:inspector" */
 /** @import { Script } from "./scripts.cjs" */
@@ -12,7 +13,10 @@ const promised = require("node:inspector/promises");
 const START = "Profiler.startPreciseCoverage";
 const TAKE = "Profiler.takePreciseCoverage";
 
-/** @type {inspector.Session | undefined} */
+/** How much the heap may grow before the garbage of recorded files is collected. */
+const HEAP_SLACK = 200 * 2 ** 20;
+
+/** @type {inspector.Session | undefined} It can outlast a recorder, as starting walks the heap. */
 let session;
 let sessions = 0;
 
@@ -20,6 +24,22 @@ function stopCounting() {
   session?.post("Profiler.stopPreciseCoverage");
   session?.disconnect();
   session = undefined;
+}
+
+let heapAfterCollection = 0;
+
+/** Counting keeps alive all that it has seen, so now and then it has to start again on a clean heap. */
+function collectGarbage() {
+  // Loading it would slow the start of each child process.
+  const v8 = require("node:v8");
+  const used = () => v8.getHeapStatistics().used_heap_size;
+  if (used() < heapAfterCollection + HEAP_SLACK) return;
+  stopCounting();
+  const isExposed = Boolean(globalThis.gc);
+  v8.setFlagsFromString("--expose-gc");
+  vm.runInNewContext("gc")();
+  if (!isExposed) v8.setFlagsFromString("--no-expose-gc");
+  heapAfterCollection = used();
 }
 
 class Counters {
@@ -77,4 +97,5 @@ class Counters {
 }
 
 exports.Counters = Counters;
+exports.collectGarbage = collectGarbage;
 exports.stopCounting = stopCounting;
