@@ -81,11 +81,14 @@ CASES = [
         learn="run",
     ),
 ]
-# With one worker, or with nothing compiled yet as in CI, Commander takes over ten seconds.
+_ZOD, _JEST_CASE = CASES
+# With one worker, or with nothing compiled yet as in CI, they take longer.
 CASES += [
-    replace(CASES[-1], name=f"commander-{name}", command=(*CASES[-1].command[:-2], *flags))
-    for name, flags in (
-        ("serial", ("--runInBand", _JEST[-1])),
-        ("cold", ("--no-cache", *_JEST[-2:])),
-    )
+    replace(_ZOD, name="zod-serial", command=(*_ZOD.command[:-1], "--maxWorkers=1")),
+    replace(
+        _JEST_CASE,
+        name="commander-serial",
+        command=(*_JEST_CASE.command[:-2], "--runInBand", _JEST[-1]),
+    ),
+    replace(_JEST_CASE, name="commander-cold", command=(*_JEST_CASE.command, "--no-cache")),
 ]
