@@ -3,7 +3,10 @@
 from .case import Case
 
 _FETCH = "apt-get source --download-only {}; dpkg-source -x *.dsc project; cd project\n"
-_CMAKE = "cmake -B build -DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"
+_CMAKE = (
+    "cmake -B build -DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"
+    " -DCMAKE_POLICY_VERSION_MINIMUM=3.5"
+)
 # Debian's patches make the generated files look out of date.
 _MAKE = "make -s -j2 AUTOCONF=: AUTOMAKE=: ACLOCAL=: AUTOHEADER=: MAKEINFO=: --old-file=doc/sed.1"
 _SED_SETTINGS = r"""
