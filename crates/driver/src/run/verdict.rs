@@ -13,6 +13,8 @@ use super::stage::Stage;
 use super::{Notice, confirm, scout};
 
 const INTERRUPTED: i32 = 130;
+const UNLOADABLE: &str =
+    "some tests do not load when they are instrumented, so they have no coverage";
 
 /// What the run comes to, once its failures have been confirmed.
 #[derive(Debug, Default)]
@@ -88,7 +90,7 @@ impl Verdict {
                     self.run_unchanged(stage)?;
                     self.is_unrecordable = self.code == 0 && cause == Cause::Instrumentation;
                     if self.is_unrecordable && stage.options.records_all {
-                        stage.warn("some tests do not load when they are instrumented, so they have no coverage".to_owned());
+                        stage.warn(UNLOADABLE.to_owned());
                     }
                 }
             }

@@ -88,6 +88,10 @@ impl Flags {
         !["", "0", "f", "false"].contains(&&*self.value(name).to_lowercase())
     }
 
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.is_on(name))
+    }
+
     /// Another go command, with those of these flags that `is_kept`.
     pub fn start_of(&self, verb: &str, is_kept: impl Fn(&str) -> bool) -> Words {
         let kept = self.known.iter().filter(|flag| flag.name == "C" || is_kept(&flag.name));

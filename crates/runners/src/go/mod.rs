@@ -36,7 +36,7 @@ struct Go {
 pub fn recognize(command: &TestCommand) -> Option<Recognition> {
     let flags = Flags::parse(command)?;
     let wants_help = flags.passed.has(&["-h", "-help", "--help"]);
-    let runs_none = ["c", "n", "list"].iter().any(|name| flags.is_on(name));
+    let runs_none = flags.has_any(&["c", "n", "list"]);
     if wants_help || runs_none || flags.value("count") == "0" {
         return Some(Recognition::NoTests);
     }

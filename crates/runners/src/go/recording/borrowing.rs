@@ -121,10 +121,10 @@ impl<'a> Borrowing<'a> {
             |&block: &usize| (self.blocks[block].file.folder(), self.blocks[block].text());
         let (mut texts, mut seen) = (Vec::from_iter(behind.iter().map(text_of)), Marks::default());
         while let Some((folder, text)) = texts.pop() {
-            let callbacks =
-                CALLBACKS.iter().filter(|(call, _)| text.contains(call) && !text.starts_with('.'));
-            texts.extend(callbacks.map(|&(_, methods)| (folder, methods)));
-            for (item, _) in self.items.named(folder, text).filter(|&(item, _)| seen.insert(item)) {
+            let callbacks = CALLBACKS.iter().filter(|(call, _)| text.contains(call));
+            let naming = callbacks.map(|&(_, methods)| methods).chain([text]);
+            let named = naming.flat_map(|text| self.items.named(folder, text));
+            for (item, _) in named.filter(|&(item, _)| seen.insert(item)) {
                 let (item, start) = (&self.items.all[item], behind.len());
                 behind.extend(item.blocks.iter().copied().filter(was_filling));
                 texts.extend(behind[start..].iter().map(text_of));

@@ -42,7 +42,7 @@ pub fn run(
     is_aside: bool,
     conductor: &mut dyn Conductor,
 ) -> Result<Ending> {
-    let has = |names: &[&str]| names.iter().any(|name| inventory.flags.is_on(name));
+    let has = |names| inventory.flags.has_any(names);
     let broke_a_test = request.leave_alone.iter().any(|path| path.ends_with(".go"));
     let is_apart = has(&MEASURING_FLAGS) || has(&COVER_FLAGS) || broke_a_test;
     let overlay = Overlay::new(inventory);
@@ -116,7 +116,7 @@ impl<'a> Recording<'a> {
         if !order.is_empty() {
             self.flags.push("-vet=off".to_owned());
             // go would build the packages that it covers from the files as they are.
-            let is_covered = COVER_FLAGS.iter().any(|name| self.inventory.flags.is_on(name));
+            let is_covered = self.inventory.flags.has_any(&COVER_FLAGS);
             self.flags.extend(is_covered.then(|| "-coverpkg=firstfail/none".to_owned()));
             whole::run(
                 self.inventory,

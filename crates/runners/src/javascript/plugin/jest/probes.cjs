@@ -61,7 +61,7 @@ class Probes {
   }
 
   /**
-   * Returns the code to run. What gets no probes is not counted, and so matters as a whole.
+   * Returns the code to run. What Jest does not compile itself is not counted, and so matters whole.
    * @param {string} file
    * @param {Script} script
    */
@@ -108,18 +108,18 @@ class Probes {
    */
   #probe(file, script) {
     const original = script.code;
+    // With no blocks, all of it counts as run.
+    const whole = { original, code: original, blocks: [] };
     // An edit to the test file reaches it anyway, and inline snapshots are found by their columns.
-    if (file === this.#testFile || original.includes("InlineSnapshot")) {
-      return { original, code: original, blocks: [] };
-    }
+    if (file === this.#testFile || original.includes("InlineSnapshot")) return whole;
     let probed = probedFiles.get(file);
     if (probed?.original !== original) {
       try {
         const blocks = findBlocks(this.#parser().parse, script);
         probed = { original, code: withProbes(file, script, blocks), blocks };
       } catch {
-        // If it is a syntax error, V8 says so. With no blocks, it counts as run as a whole.
-        probed = { original, code: original, blocks: [] };
+        // If it is a syntax error, V8 says so.
+        probed = whole;
       }
       probedFiles.set(file, probed);
     }

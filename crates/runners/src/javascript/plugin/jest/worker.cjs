@@ -56,15 +56,20 @@ function equip(orders) {
       // A file whose set-up throws is never torn down.
       recorder?.stop();
       recorder = undefined;
+      if (!wanted.has(this.#test)) {
+        stopCounting();
+        return;
+      }
       const sharesCounters = coverage.collectCoverage && coverage.coverageProvider === "v8";
       // Coverage that V8 measures for the project goes by offsets, which probes would move.
       const context = !sharesCounters && !process.env.NODE_V8_COVERAGE && stockContext(environment);
-      if (context || !wanted.has(this.#test)) stopCounting();
-      if (!wanted.has(this.#test)) return;
-      if (!context) collectGarbage();
-      const probes = context
-        ? new Probes(context, file, () => loadParser(orders.runtime))
-        : undefined;
+      let probes;
+      if (context) {
+        stopCounting();
+        probes = new Probes(context, file, () => loadParser(orders.runtime));
+      } else {
+        collectGarbage();
+      }
       recorder = new Recorder(orders, sharesCounters, probes);
       const { transformJson } = transformer;
       transformer.transformJson = (file, ...rest) => {
