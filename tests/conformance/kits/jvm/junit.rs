@@ -212,9 +212,13 @@ fn testng_runs_natively_after_one_warning(kit: &'static Jvm) {
     let path = "src/test/java/store/BTest.java";
     project.replace(path, "org.junit.jupiter.api", "org.testng.annotations");
     project.edit("shop", "101", "102");
-    let ran = project.run("-x").fails().says("cannot be controlled");
     // An engine is known only once classes have probes, so its failure is then confirmed.
-    let runs = if kit.variation.contains(&SUREFIRE_3_5) { 1 } else { 2 };
+    let (warning, runs) = if kit.variation.contains(&SUREFIRE_3_5) {
+        ("TestNG cannot be controlled", 1)
+    } else {
+        ("the engine `testng` cannot be controlled", 2)
+    };
+    let ran = project.run("-x").fails().says(warning);
     assert_eq!(ran.started, ["b1_plain", "b2_tax", "b3_price"].repeat(runs));
     assert_eq!(ran.our_lines().len(), 1, "{}", ran.stderr);
 }
